@@ -1,0 +1,1 @@
+//! Turns a Terraform or OpenTofu plan into a policy input that holds no secrets.
