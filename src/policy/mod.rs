@@ -1,0 +1,31 @@
+//! Loads Rego and HCL policies, and evaluates them against a sanitized input.
+//!
+//! Policies never see a plan, and reach no network, file, environment or clock.
+
+mod clock;
+mod engine;
+mod file;
+mod options;
+mod problem;
+mod set;
+mod sources;
+mod testing;
+
+use engine::Language;
+pub use options::{Inputs, Options, Override};
+pub use problem::{LoadError, Problem};
+pub use set::PolicySet;
+pub use sources::Sources;
+pub use testing::{TestOutcome, TestResult, TestRun};
+
+/// The Rego engine, in a build that has it.
+const REGO: Option<Language> = cfg_select! {
+    feature = "rego" => None,
+    _ => None,
+};
+
+/// The HCL engine, in a build that has it.
+const HCL: Option<Language> = cfg_select! {
+    feature = "hcl" => None,
+    _ => None,
+};
