@@ -33,7 +33,7 @@ impl PolicySet {
 
     /// Compiles the policies among `sources`. A set without a policy is an error.
     pub fn compile(sources: &Sources, options: Options) -> Result<Self, LoadError> {
-        let mut problems = sources.warnings.clone();
+        let mut problems = Vec::new();
         let mut engines = Vec::new();
         for (language, files) in languages(sources).filter(|(_, files)| !files.policies.is_empty())
         {
@@ -56,7 +56,7 @@ impl PolicySet {
     /// This takes sources rather than a set, so that one file that does not compile need not stop
     /// the tests of the others.
     pub fn test(sources: &Sources, options: &Options) -> TestRun {
-        let mut all = TestRun { results: Vec::new(), problems: sources.warnings.clone() };
+        let mut all = TestRun::default();
         for (language, files) in languages(sources).filter(|(_, files)| !files.tests.is_empty()) {
             match language {
                 Ok(language) => {

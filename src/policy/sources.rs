@@ -12,6 +12,8 @@ use crate::source::{self, Source};
 /// The size of the largest policy, test or data file.
 const MAX_FILE_SIZE: usize = 16 << 20;
 
+pub(super) const NAMING: &str = "policies are files named *.rego or *.policy.hcl";
+
 /// The text of policies, their tests and their data, from disk or from memory.
 ///
 /// A name's ending says what a file is: `.rego`, `_test.rego`, `.policy.hcl` or `.policytest.hcl`.
@@ -19,8 +21,7 @@ const MAX_FILE_SIZE: usize = 16 << 20;
 pub struct Sources {
     pub(super) rego: Files,
     pub(super) hcl: Files,
-    pub(super) warnings: Vec<Problem>,
-    /// Real paths, so that a file reached twice is read once and a loop of links ends.
+    /// Real paths, so that a file that is reached twice is read once.
     seen: HashSet<PathBuf>,
 }
 
@@ -31,8 +32,11 @@ enum Kind {
     RegoTest,
     Hcl,
     HclTest,
+    /// Another tool's HCL, or a policy whose name lacks `.policy`.
+    OtherHcl,
     /// `data.json` or `data.yaml`, the names that an OPA bundle gives its data.
     BundleData,
+    /// Any other JSON or YAML. It could be a plan, which no policy may see, so it must be asked for.
     OtherData,
 }
 
@@ -40,19 +44,20 @@ impl Kind {
     fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
         let (stem, extension) = name.rsplit_once('.')?;
-        Some(match extension {
-            "rego" if stem.ends_with("_test") => Self::RegoTest,
-            "rego" => Self::Rego,
-            "hcl" if stem == "policytest" || stem.ends_with(".policytest") => Self::HclTest,
-            "hcl" if stem == "policy" || stem.ends_with(".policy") => Self::Hcl,
-            "json" | "yaml" | "yml" if stem == "data" => Self::BundleData,
-            "json" | "yaml" | "yml" => Self::OtherData,
+        Some(match (stem.rsplit('.').next()?, extension) {
+            (_, "rego") if stem.ends_with("_test") => Self::RegoTest,
+            (_, "rego") => Self::Rego,
+            ("policytest", "hcl") => Self::HclTest,
+            ("policy", "hcl") => Self::Hcl,
+            (_, "hcl") => Self::OtherHcl,
+            (_, "json" | "yaml" | "yml") if stem == "data" => Self::BundleData,
+            (_, "json" | "yaml" | "yml") => Self::OtherData,
             _ => return None,
         })
     }
 
-    fn is_code(self) -> bool {
-        !matches!(self, Self::BundleData | Self::OtherData)
+    fn is_data(self) -> bool {
+        matches!(self, Self::BundleData | Self::OtherData)
     }
 }
 
@@ -64,7 +69,7 @@ impl Sources {
 
     /// Adds a policy, a test, or a JSON or YAML document for Rego's `data`, from memory.
     pub fn add(&mut self, name: &str, text: &str) -> Result<&mut Self, LoadError> {
-        let kind = Kind::of(Path::new(name)).ok_or_else(|| unknown_kind(Path::new(name)))?;
+        let kind = Kind::of(Path::new(name)).ok_or_else(|| not_a_policy(Path::new(name)))?;
         if text.len() > MAX_FILE_SIZE {
             return Err(unreadable(Path::new(name), "it is over 16 MiB").into());
         }
@@ -72,26 +77,48 @@ impl Sources {
         Ok(self)
     }
 
-    /// Reads a file, or every policy, test, `data.json` and `data.yaml` in a folder and below it.
-    /// Names that start with a dot are left out. A folder with no policy or test is an error.
+    /// Reads a file, or every policy, test, `data.json` and `data.yaml` in a folder and below it,
+    /// but for names that start with a dot. A folder with no policy or test is an error.
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
-        let path = path.as_ref();
-        let found = find(path)?;
-        if !path.is_dir() && found.is_empty() {
-            return Err(unknown_kind(path).into());
+        let root = path.as_ref();
+        let mut found = find(root)?;
+        found.retain(|(kind, path)| match kind {
+            Kind::OtherData => false,
+            // Leaving a policy out because of its name would let plans pass by accident.
+            Kind::OtherHcl => {
+                path == root || read_file(path).is_ok_and(|file| declares_policy(&file))
+            }
+            _ => true,
+        });
+        if !root.is_dir() && found.is_empty() {
+            return Err(not_a_policy(root).into());
         }
-        if path.is_dir() && !found.iter().any(|(kind, _)| kind.is_code()) {
-            let problem =
-                Problem::error("no_policies", format!("no policy found in {}", path.display()));
-            return Err(problem.with_help(NAMING).into());
+        if root.is_dir() && found.iter().all(|(kind, _)| kind.is_data()) {
+            let message = format!("no policy found in {}", root.display());
+            return Err(Problem::error("no_policies", message).with_help(NAMING).into());
         }
-        self.read_all(path, found, |kind| kind != Kind::OtherData || !path.is_dir())
+        self.read_all(root, found)
     }
 
     /// Reads a JSON or YAML file, or all of those in a folder and below it, into Rego's `data`.
     pub fn read_data(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
-        let path = path.as_ref();
-        self.read_all(path, find(path)?, |kind| !kind.is_code())
+        let root = path.as_ref();
+        let mut found = find(root)?;
+        found.retain(|(kind, _)| kind.is_data());
+        if found.is_empty() {
+            let message = format!("no *.json or *.yaml file found at {}", root.display());
+            return Err(Problem::error("no_data", message).into());
+        }
+        self.read_all(root, found)
+    }
+
+    /// Reads the JSON and YAML files beside Rego tests into `data`, as `opa test` does.
+    /// Call it after [`read`](Self::read), with the same path.
+    pub fn read_fixtures(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
+        let root = path.as_ref();
+        let mut found = find(root)?;
+        found.retain(|(kind, _)| kind.is_data() && !self.rego.tests.is_empty());
+        self.read_all(root, found)
     }
 
     /// Reads `name = value` lines for HCL's `input` blocks. A later file outranks an earlier one.
@@ -104,15 +131,12 @@ impl Sources {
         &mut self,
         root: &Path,
         found: Vec<(Kind, PathBuf)>,
-        wanted: impl Fn(Kind) -> bool,
     ) -> Result<&mut Self, LoadError> {
-        for (kind, path) in found.into_iter().filter(|&(kind, _)| wanted(kind)) {
-            if self.seen.insert(fs::canonicalize(&path).map_err(|error| unreadable(&path, error))?)
-            {
-                let folders =
-                    path.strip_prefix(root).ok().and_then(Path::parent).into_iter().flatten();
-                let mount = folders.map(|folder| folder.to_string_lossy().into_owned()).collect();
-                self.push(kind, read_file(&path)?, mount);
+        for (kind, path) in found {
+            if self.seen.insert(real_path(&path)?) {
+                let folders = path.strip_prefix(root).ok().and_then(Path::parent);
+                let mount = folders.into_iter().flatten().map(|key| key.to_string_lossy().into());
+                self.push(kind, read_file(&path)?, mount.collect());
             }
         }
         Ok(self)
@@ -122,7 +146,7 @@ impl Sources {
         let list = match kind {
             Kind::Rego => &mut self.rego.policies,
             Kind::RegoTest => &mut self.rego.tests,
-            Kind::Hcl => &mut self.hcl.policies,
+            Kind::Hcl | Kind::OtherHcl => &mut self.hcl.policies,
             Kind::HclTest => &mut self.hcl.tests,
             Kind::BundleData | Kind::OtherData => {
                 return self.rego.data.push(DataFile { file, mount });
@@ -132,25 +156,26 @@ impl Sources {
     }
 }
 
-pub(super) const NAMING: &str = "policies are files named *.rego or *.policy.hcl";
-
-/// The files of a known kind at or below `root`.
+/// The files of a known kind at or below `root`, in order of name. Follows links, but not in circles.
 fn find(root: &Path) -> Result<Vec<(Kind, PathBuf)>, Problem> {
-    let (mut found, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![root.to_owned()]);
     fs::metadata(root).map_err(|error| unreadable(root, error))?;
+    let (mut found, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![root.to_owned()]);
     while let Some(path) = pending.pop() {
         if !path.is_dir() {
             found.extend(Kind::of(&path).map(|kind| (kind, path)));
-        } else if visited.insert(fs::canonicalize(&path).map_err(|error| unreadable(&path, error))?)
-        {
+        } else if visited.insert(real_path(&path)?) {
             let list = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
             let mut entries = list.map_err(|error| unreadable(&path, error))?;
             entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-            entries.sort_by_key(|entry| std::cmp::Reverse(entry.file_name()));
+            entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.file_name()));
             pending.extend(entries.iter().map(fs::DirEntry::path));
         }
     }
     Ok(found)
+}
+
+fn declares_policy(file: &PolicyFile) -> bool {
+    file.text().lines().any(|line| line.trim_start().starts_with("resource_policy"))
 }
 
 fn read_file(path: &Path) -> Result<PolicyFile, Problem> {
@@ -159,11 +184,16 @@ fn read_file(path: &Path) -> Result<PolicyFile, Problem> {
     Ok(PolicyFile::new(&path.strip_prefix(".").unwrap_or(path).to_string_lossy(), &text))
 }
 
+fn real_path(path: &Path) -> Result<PathBuf, Problem> {
+    fs::canonicalize(path).map_err(|error| unreadable(path, error))
+}
+
 fn unreadable(path: &Path, cause: impl fmt::Display) -> Problem {
     Problem::error("policy_unreadable", format!("cannot read {}: {cause}", path.display()))
 }
 
-fn unknown_kind(path: &Path) -> Problem {
-    Problem::error("not_a_policy", format!("{} is not named like a policy", path.display()))
-        .with_help(NAMING)
+fn not_a_policy(path: &Path) -> Problem {
+    let message = format!("{} is not named like a policy", path.display());
+    Problem::error("not_a_policy", message)
+        .with_help(format!("{NAMING}, and --data takes JSON and YAML"))
 }
