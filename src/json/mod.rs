@@ -1,0 +1,145 @@
+//! Checks and indexes JSON with vector instructions, and writes it compact, pretty or canonical.
+//!
+//! Knows nothing of Terraform: what the values mean is for [`crate::plan`].
+
+mod canonical;
+mod error;
+mod index;
+mod node;
+mod pretty;
+mod scan;
+mod sink;
+pub(crate) mod string;
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
+
+use crate::source::MAX_SIZE;
+use crate::tuning::Tuning;
+pub(crate) use canonical::write_canonical;
+pub use error::JsonError;
+use index::Index;
+pub(crate) use node::{Items, Kind, Node, Span};
+pub(crate) use pretty::write_pretty;
+pub(crate) use sink::{Length, Sink};
+
+/// A text that is exactly one JSON value in UTF-8, with an index for skipping over its containers.
+pub(crate) struct Document<'t> {
+    text: &'t str,
+    index: Index,
+    level: Level,
+}
+
+impl<'t> Document<'t> {
+    pub(crate) fn parse(text: &'t [u8]) -> Result<Self, JsonError> {
+        Self::parse_with(text, &Tuning::default())
+    }
+
+    pub(crate) fn parse_with(text: &'t [u8], tuning: &Tuning) -> Result<Self, JsonError> {
+        if text.len() > MAX_SIZE {
+            return Err(JsonError::TooLarge);
+        }
+        // Without its final newline, a compact text has no whitespace to leave out when copied.
+        let end = text.iter().rposition(|&byte| !is_blank(byte)).ok_or(JsonError::Empty)? + 1;
+        let trimmed = &text[..end];
+        let (index, depth) = scan::scan(trimmed, tuning).ok_or_else(|| JsonError::find_in(text))?;
+
+        // SAFETY: the scan has found each piece to be UTF-8, and the pieces cover the text and
+        // meet at ASCII braces. A second pass over a large plan would cost a fifth of the first.
+        #[allow(unsafe_code)]
+        let trimmed = unsafe { std::str::from_utf8_unchecked(trimmed) };
+        let document = Self { text: trimmed, index, level: tuning.level };
+        if document.root().span.end() != end {
+            return Err(JsonError::find_in(text));
+        }
+        match (depth >= scan::MAX_DEPTH).then(|| JsonError::too_deep_in(text)).flatten() {
+            Some(too_deep) => Err(too_deep),
+            None => Ok(document),
+        }
+    }
+
+    pub(crate) fn text(&self) -> &'t str {
+        self.text
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        self.value_at(self.text.len() - self.text.trim_ascii_start().len())
+    }
+
+    /// The node that `span` was taken from.
+    #[inline]
+    pub(crate) fn node(&self, span: Span) -> Node<'_> {
+        Node { document: self, span }
+    }
+
+    /// The value that starts at `start`.
+    #[inline]
+    pub(crate) fn value_at(&self, start: usize) -> Node<'_> {
+        let text = self.text.as_bytes();
+        let end = match text[start] {
+            b'"' => string::end(text, start),
+            b'[' | b'{' => self.container_end(start),
+            b't' | b'n' => start + 4,
+            b'f' => start + 5,
+            _ => {
+                let in_number =
+                    |b: &&u8| matches!(b, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+                start + text[start..].iter().take_while(in_number).count()
+            }
+        };
+        self.node((start..end).into())
+    }
+
+    fn container_end(&self, open: usize) -> usize {
+        let text = self.text.as_bytes();
+        if matches!(text[open + 1], b']' | b'}') {
+            return open + 2;
+        }
+        if let Some(close) = self.index.close_of(open) {
+            return close + 1;
+        }
+        let (mut at, mut depth) = (open + 1, 1);
+        while depth > 0 {
+            match text[at] {
+                b'"' => at = string::end(text, at) - 1,
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' => depth -= 1,
+                _ => {}
+            }
+            at += 1;
+        }
+        at
+    }
+
+    /// Writes a range of the text, less the whitespace between tokens.
+    #[inline]
+    pub(crate) fn write_compact(&self, range: Range<usize>, out: &mut impl Sink) {
+        if self.index.has_blanks {
+            dispatch!(self.level, simd => self.squeeze(simd, range, out));
+        } else {
+            out.put(&self.text.as_bytes()[range]);
+        }
+    }
+
+    #[inline(always)]
+    fn squeeze<S: Simd>(&self, simd: S, range: Range<usize>, out: &mut impl Sink) {
+        self.index.each_block(
+            range,
+            #[inline(always)]
+            |start, kept| {
+                let rest = &self.text.as_bytes()[start..];
+                let block = rest.first_chunk().copied().unwrap_or_else(|| {
+                    std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default())
+                });
+                let squeezed =
+                    u8x64::load_array(simd, block).compress(mask8x64::from_bitmask(simd, kept));
+                out.put(&squeezed.as_slice()[..kept.count_ones() as usize]);
+            },
+        );
+    }
+}
+
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+}

@@ -1,0 +1,184 @@
+//! Walks a checked text value by value, without building a tree.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::{Document, Sink, string};
+
+/// The six types of JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// A range of a document's text, small enough to keep by the million.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub(crate) fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub(crate) fn end(self) -> usize {
+        self.end as usize
+    }
+
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// One value of a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'d> {
+    pub(super) document: &'d Document<'d>,
+    pub(super) span: Span,
+}
+
+impl<'d> Node<'d> {
+    pub(crate) fn document(self) -> &'d Document<'d> {
+        self.document
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.span
+    }
+
+    /// The value as the text spells it.
+    #[inline]
+    pub(crate) fn raw(self) -> &'d str {
+        &self.document.text[self.span.range()]
+    }
+
+    #[inline]
+    pub(crate) fn kind(self) -> Kind {
+        match self.first_byte() {
+            b'n' => Kind::Null,
+            b't' | b'f' => Kind::Bool,
+            b'"' => Kind::String,
+            b'[' => Kind::Array,
+            b'{' => Kind::Object,
+            _ => Kind::Number,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_null(self) -> bool {
+        self.first_byte() == b'n'
+    }
+
+    #[inline]
+    pub(crate) fn as_bool(self) -> Option<bool> {
+        (self.kind() == Kind::Bool).then(|| self.first_byte() == b't')
+    }
+
+    /// A string's content as spelled, escapes and all.
+    #[inline]
+    pub(crate) fn as_spelled_str(self) -> Option<&'d str> {
+        let content = self.span.start() + 1..self.span.end() - 1;
+        (self.first_byte() == b'"').then(|| &self.document.text[content])
+    }
+
+    /// A string's text, with U+FFFD for half of a surrogate pair.
+    #[inline]
+    pub(crate) fn as_str(self) -> Option<Cow<'d, str>> {
+        self.as_spelled_str().map(string::unescape)
+    }
+
+    /// Whether this is a string whose text is `text`.
+    #[inline]
+    pub(crate) fn is_str(self, text: &str) -> bool {
+        // An escape is always longer than what it stands for.
+        self.as_spelled_str().is_some_and(|spelled| match spelled.len().cmp(&text.len()) {
+            std::cmp::Ordering::Less => false,
+            std::cmp::Ordering::Equal => spelled == text && !text.contains('\\'),
+            std::cmp::Ordering::Greater => string::unescape(spelled) == text,
+        })
+    }
+
+    /// An object's member, or the last of them if the key is repeated.
+    pub(crate) fn get(self, key: &str) -> Option<Self> {
+        self.members().filter(|(name, _)| name.is_str(key)).last().map(|(_, member)| member)
+    }
+
+    /// An object's keys and values. Empty for anything else.
+    #[inline]
+    pub(crate) fn members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
+        let mut items = self.items(b'{');
+        std::iter::from_fn(move || Some((items.next()?, items.next()?)))
+    }
+
+    /// An array's elements. Empty for anything else.
+    #[inline]
+    pub(crate) fn elements(self) -> Items<'d> {
+        self.items(b'[')
+    }
+
+    /// Visits, in order, this value or those within it that are neither array nor object.
+    pub(crate) fn each_leaf(self, visit: &mut impl FnMut(Self)) {
+        match self.kind() {
+            Kind::Array => self.elements().for_each(|element| element.each_leaf(visit)),
+            Kind::Object => self.members().for_each(|(_, member)| member.each_leaf(visit)),
+            _ => visit(self),
+        }
+    }
+
+    /// Writes the value as spelled, less its whitespace.
+    #[inline]
+    pub(crate) fn write_compact(self, out: &mut impl Sink) {
+        self.document.write_compact(self.span.range(), out);
+    }
+
+    #[inline]
+    fn first_byte(self) -> u8 {
+        self.document.text.as_bytes()[self.span.start()]
+    }
+
+    #[inline]
+    fn items(self, bracket: u8) -> Items<'d> {
+        let at = if self.first_byte() == bracket { self.span.start() + 1 } else { self.span.end() };
+        Items { document: self.document, at, close: self.span.end() - 1 }
+    }
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} at byte {}", self.kind(), self.span.start)
+    }
+}
+
+/// The elements of an array, or the keys and values of an object in turn.
+#[derive(Clone)]
+pub(crate) struct Items<'d> {
+    document: &'d Document<'d>,
+    at: usize,
+    close: usize,
+}
+
+impl<'d> Iterator for Items<'d> {
+    type Item = Node<'d>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'d>> {
+        let between = self.document.text.as_bytes().get(self.at..self.close)?;
+        let start = self.at + between.iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
+        let node = self.document.value_at(start);
+        self.at = node.span.end();
+        Some(node)
+    }
+}

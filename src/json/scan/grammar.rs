@@ -1,0 +1,265 @@
+//! JSON's grammar as boolean algebra on bit streams.
+//!
+//! Checks everything that needs no stack. Whether brackets match is for [`super::nesting`].
+
+use fearless_simd::prelude::*;
+
+use super::planes::Bytes;
+use super::stream::{Bits, Delay, Ripple, Toggle};
+
+/// What the grammar leaves for others in a stripe.
+pub(super) struct Structure<S: Simd> {
+    /// Brackets outside strings, less most of those of `{}` and `[]`, which need no matching.
+    pub(super) brackets: Bits<S>,
+    /// The punctuation that comes next after a colon. A container that opens there is a member
+    /// of an object, and any other is not.
+    pub(super) after_colon: Bits<S>,
+    /// Whitespace outside strings.
+    pub(super) blanks: Bits<S>,
+}
+
+/// Checks consecutive stripes of a text that begins with a value.
+pub(super) struct Grammar<S: Simd> {
+    strings: Strings<S>,
+    words: Words<S>,
+    order: Order,
+    faults: Bits<S>,
+    non_ascii: Bits<S>,
+}
+
+impl<S: Simd> Grammar<S> {
+    #[inline(always)]
+    pub(super) fn new(simd: S) -> Self {
+        Self {
+            strings: Strings::new(simd),
+            words: Words::new(simd),
+            order: Order { to_value: Ripple::PENDING, ..Order::default() },
+            faults: Bits::splat(simd, 0),
+            non_ascii: Bits::splat(simd, 0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check(&mut self, bytes: &Bytes<S>) -> Structure<S> {
+        self.non_ascii |= bytes.bit(7);
+        let (quotes, inside) = self.strings.check(bytes, &mut self.faults);
+        let outside = !(quotes | inside);
+
+        let blanks = bytes.is(b' ') | bytes.is(b'\n') | bytes.is(b'\r') | bytes.is(b'\t');
+        let blanks = blanks & outside;
+        let opens = bytes.is_either_case(b'{') & outside;
+        let closes = bytes.is_either_case(b'}') & outside;
+        let colons = bytes.is(b':') & outside;
+        let commas = bytes.is(b',') & outside;
+        let words = outside & !(blanks | opens | closes | colons | commas);
+        let word_starts = self.words.check(bytes, words, &mut self.faults);
+
+        let tokens = Tokens {
+            opens,
+            closes,
+            curly: bytes.bit(5),
+            colons,
+            commas,
+            blanks,
+            value_starts: quotes & inside | word_starts | opens,
+            string_ends: quotes & !inside,
+        };
+        self.order.check(&tokens, &mut self.faults)
+    }
+
+    /// Whether a stripe so far broke a rule.
+    #[inline(always)]
+    pub(super) fn has_faults(&self) -> bool {
+        self.faults.simd_ne(0).any_true()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_string(&self) -> bool {
+        self.strings.quoted.is_on()
+    }
+
+    #[inline(always)]
+    pub(super) fn is_ascii(&self) -> bool {
+        self.non_ascii.simd_eq(0).all_true()
+    }
+}
+
+/// Finds strings and checks their escapes.
+struct Strings<S: Simd> {
+    backslashes: Delay<S>,
+    even_runs: Ripple,
+    quoted: Toggle,
+    unicode: Delay<S>,
+}
+
+impl<S: Simd> Strings<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self {
+            backslashes: Delay::new(simd),
+            even_runs: Ripple::default(),
+            quoted: Toggle::default(),
+            unicode: Delay::new(simd),
+        }
+    }
+
+    /// The quotes that delimit strings, and the strings without their closing quotes.
+    #[inline(always)]
+    fn check(&mut self, bytes: &Bytes<S>, faults: &mut Bits<S>) -> (Bits<S>, Bits<S>) {
+        const EVEN: u64 = 0x5555_5555_5555_5555;
+
+        // In a run of backslashes every second byte is escaped: the odd ones if the run starts
+        // on an even byte, else the even ones.
+        let backslashes = bytes.is(b'\\');
+        let [after_backslash] = self.backslashes.by(backslashes);
+        let even_starts = backslashes & !after_backslash & EVEN;
+        let even_runs = self.even_runs.add(even_starts, backslashes) ^ backslashes;
+        let escaped = after_backslash & (even_runs ^ EVEN);
+
+        let letters = bytes.is(b'b') | bytes.is(b'f') | bytes.is(b'n') | bytes.is(b'r');
+        let letters = letters | bytes.is(b't') | bytes.is(b'u');
+        *faults |= escaped & !(letters | bytes.is(b'"') | backslashes | bytes.is(b'/'));
+        let [a, b, c, d] = self.unicode.by(escaped & bytes.is(b'u'));
+        *faults |= (a | b | c | d) & !bytes.is_hex_digit();
+
+        let quotes = bytes.is(b'"') & !escaped;
+        let inside = self.quoted.between(quotes);
+        *faults |= inside & bytes.is_control();
+        (quotes, inside)
+    }
+}
+
+/// Checks that whatever is neither string, punctuation nor whitespace spells a literal or a number.
+struct Words<S: Simd> {
+    words: Delay<S>,
+    trues: Delay<S>,
+    falses: Delay<S>,
+    nulls: Delay<S>,
+    minuses: Delay<S>,
+    zeros: Delay<S>,
+    points: Delay<S>,
+    exponents: Delay<S>,
+    exponent_signs: Delay<S>,
+    integers: Ripple,
+    fractions: Ripple,
+    powers: Ripple,
+}
+
+impl<S: Simd> Words<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self {
+            words: Delay::new(simd),
+            trues: Delay::new(simd),
+            falses: Delay::new(simd),
+            nulls: Delay::new(simd),
+            minuses: Delay::new(simd),
+            zeros: Delay::new(simd),
+            points: Delay::new(simd),
+            exponents: Delay::new(simd),
+            exponent_signs: Delay::new(simd),
+            integers: Ripple::default(),
+            fractions: Ripple::default(),
+            powers: Ripple::default(),
+        }
+    }
+
+    /// Where the words start.
+    #[inline(always)]
+    fn check(&mut self, bytes: &Bytes<S>, words: Bits<S>, faults: &mut Bits<S>) -> Bits<S> {
+        let [after_word] = self.words.by(words);
+        let starts = words & !after_word;
+        let (t, f, n) = (starts & bytes.is(b't'), starts & bytes.is(b'f'), starts & bytes.is(b'n'));
+
+        let [t1, t2, t3, true_ends] = self.trues.by(t);
+        let [f1, f2, f3, f4, false_ends] = self.falses.by(f);
+        let [n1, n2, n3, null_ends] = self.nulls.by(n);
+        *faults |= t1 & !bytes.is(b'r') | (t2 | n1) & !bytes.is(b'u') | (t3 | f4) & !bytes.is(b'e');
+        *faults |= f1 & !bytes.is(b'a') | (f2 | n2 | n3) & !bytes.is(b'l') | f3 & !bytes.is(b's');
+
+        let number_ends = self.numbers(bytes, starts & !(t | f | n), faults);
+        *faults |= (true_ends | false_ends | null_ends | number_ends) & words;
+        starts
+    }
+
+    /// Follows every number at once through its parts, to the byte after it.
+    #[inline(always)]
+    fn numbers(&mut self, bytes: &Bytes<S>, starts: Bits<S>, faults: &mut Bits<S>) -> Bits<S> {
+        let (digits, minus, point) = (bytes.is_digit(), bytes.is(b'-'), bytes.is(b'.'));
+        let (exponent, sign) = (bytes.is_either_case(b'e'), minus | bytes.is(b'+'));
+
+        let [after_minus] = self.minuses.by(starts & minus);
+        let integers = starts & !minus | after_minus;
+        let [after_zero] = self.zeros.by(integers & bytes.is(b'0'));
+        let ends = self.integers.next(integers, digits);
+
+        let [fractions] = self.points.by(ends & point);
+        let ends = ends & !point | self.fractions.next(fractions, digits);
+
+        let [after_exponent] = self.exponents.by(ends & exponent);
+        let [after_sign] = self.exponent_signs.by(after_exponent & sign);
+        let powers = after_exponent & !sign | after_sign;
+
+        *faults |= (integers | fractions | powers) & !digits | after_zero & digits;
+        ends & !exponent | self.powers.next(powers, digits)
+    }
+}
+
+struct Tokens<S: Simd> {
+    opens: Bits<S>,
+    closes: Bits<S>,
+    /// Tells `{` and `}` from `[` and `]`, and means nothing elsewhere.
+    curly: Bits<S>,
+    colons: Bits<S>,
+    commas: Bits<S>,
+    blanks: Bits<S>,
+    value_starts: Bits<S>,
+    string_ends: Bits<S>,
+}
+
+/// Checks which token may follow which.
+///
+/// Between two brackets the punctuation must read throughout as part of an object or throughout
+/// as part of an array. The second bracket then shows which it was: by its own shape if it
+/// closes, and by whether it follows a colon if it opens.
+#[derive(Default)]
+struct Order {
+    to_value: Ripple,
+    to_first: Ripple,
+    to_colon: Ripple,
+    over_member: Ripple,
+    over_key: Ripple,
+    over_item: Ripple,
+    over_element: Ripple,
+}
+
+impl Order {
+    #[inline(always)]
+    fn check<S: Simd>(&mut self, tokens: &Tokens<S>, faults: &mut Bits<S>) -> Structure<S> {
+        let &Tokens { opens, closes, curly, colons, commas, blanks, .. } = tokens;
+
+        // Values start after a separator or an opening bracket and nowhere else.
+        let after_separator = self.to_value.next(colons | commas, blanks);
+        let after_open = self.to_first.next(opens, blanks);
+        *faults |= tokens.value_starts ^ (after_separator | after_open & !closes);
+        *faults |= colons & !self.to_colon.next(tokens.string_ends, blanks);
+
+        // An empty container within one lane counts as a plain value from here on.
+        let empty_ends = opens << 1 & closes & !(curly << 1 ^ curly);
+        let brackets = (opens | closes) & !(empty_ends | empty_ends >> 1);
+        let (opens, closes) = (opens & brackets, closes & brackets);
+        let between = !(brackets | colons | commas);
+
+        let after_colon = self.over_member.next(colons, between);
+        *faults |= after_colon & (colons | closes & !curly);
+        let after_key = self.over_key.next(opens & curly | after_colon & commas, between);
+        *faults |= after_key & !(colons | closes & after_open);
+
+        let after_item = self.over_item.next(opens & !curly | commas, between);
+        *faults |= after_item & closes & curly;
+        let after_element = self.over_element.next(opens & !curly | after_item & commas, between);
+        *faults |= after_element & colons;
+
+        Structure { brackets, after_colon, blanks }
+    }
+}

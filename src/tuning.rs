@@ -1,0 +1,59 @@
+//! How work is cut up and which instructions do it. Never changes a result.
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+
+/// The instruction set, and the sizes at which work is divided.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The vector instructions to use.
+    pub level: Level,
+    /// About how many bytes of text one task takes.
+    pub task_size: usize,
+    /// Texts shorter than this stay on the calling thread, as waking a pool would cost more.
+    pub parallel_from: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { level: Level::new(), task_size: 256 << 10, parallel_from: 1 << 20 }
+    }
+}
+
+impl Tuning {
+    /// The default tuning on each instruction set that this machine has, widest first.
+    pub fn each_instruction_set() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            best.as_avx512().map(Level::Avx512),
+            best.as_avx2().map(Level::Avx2),
+            best.as_sse4_2().map(Level::Sse4_2),
+            best.as_sse2().map(Level::Sse2),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let levels = [Some(best)];
+        levels.into_iter().flatten().map(|level| Self { level, ..Self::default() }).collect()
+    }
+
+    /// The same with tasks of `task_size` bytes that run in parallel however small the text is.
+    pub fn with_tasks_of(self, task_size: usize) -> Self {
+        Self { task_size: task_size.max(1), parallel_from: 0, ..self }
+    }
+
+    /// Runs `work` on each task, in the caller's pool if their `total_size` is worth it.
+    /// Results keep their order, so the first error among them does not depend on threads.
+    pub(crate) fn run<T: Send, R: Send>(
+        &self,
+        total_size: usize,
+        tasks: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Send + Sync,
+    ) -> Vec<R> {
+        let tasks: Vec<T> = tasks.into_iter().collect();
+        if total_size < self.parallel_from {
+            tasks.into_iter().map(work).collect()
+        } else {
+            tasks.into_par_iter().with_max_len(1).map(work).collect()
+        }
+    }
+}
