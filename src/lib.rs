@@ -1,5 +1,6 @@
 //! Turns a Terraform or OpenTofu plan into a policy input that holds no secrets.
 
+pub mod custom;
 mod json;
 mod source;
 mod tuning;

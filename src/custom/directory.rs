@@ -1,0 +1,94 @@
+//! Finds and reads the report files of a project directory, which the repository's author controls.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::rules::{self, Budget, MAX_FILES, MAX_REPORT_BYTES, Refusal};
+use super::{Collection, File, Problem};
+
+pub(super) const SUFFIX: &str = ".custom.zenfra.json";
+
+impl Collection {
+    /// Judges each `<key>.custom.zenfra.json` directly inside `directory`, in key order.
+    ///
+    /// It cannot fail: whatever goes wrong is a status for policies to act on, and is explained by
+    /// [`problems`](Self::problems).
+    pub fn collect(directory: impl AsRef<Path>) -> Self {
+        let found = match list(directory.as_ref()) {
+            Ok(found) => found,
+            Err(problem) => {
+                return Self { incomplete: true, problems: vec![problem], ..Self::default() };
+            }
+        };
+
+        let mut collection = Self::default();
+        let mut budget = Budget::new();
+        let mut written = Vec::new();
+        for (key, path) in found {
+            let judged = rules::check_key(&key)
+                .and_then(|()| read(&path, &mut written))
+                .and_then(|()| budget.admit(&written));
+            let file = judged.map(File::Accepted).unwrap_or_else(|refusal| {
+                let status = refusal.status();
+                collection.problems.push(Problem::Refused { key: key.clone(), refusal });
+                File::Refused(status)
+            });
+            collection.files.insert(key, file);
+        }
+        collection
+    }
+}
+
+/// The key and path of each report file, in key order.
+fn list(directory: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
+    let unreadable = |error: io::Error| Problem::UnreadableDirectory(error.kind());
+    let mut found = Vec::new();
+    for entry in fs::read_dir(directory).map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        if let Some(key) = entry.file_name().to_string_lossy().strip_suffix(SUFFIX) {
+            found.push((key.to_owned(), entry.path()));
+        }
+        if found.len() > MAX_FILES {
+            return Err(Problem::TooManyFiles);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Fills `contents` from a regular file, stopping one byte past the size limit.
+///
+/// The open handle is judged rather than the path, so that nothing can be swapped in between.
+fn read(path: &Path, contents: &mut Vec<u8>) -> Result<(), Refusal> {
+    let unreadable = |error: io::Error| Refusal::Unreadable(error.kind());
+    let file = open(path).map_err(|error| match path.symlink_metadata() {
+        Ok(metadata) if !metadata.is_file() => Refusal::NotRegularFile,
+        _ => unreadable(error),
+    })?;
+    if !file.metadata().map_err(unreadable)?.is_file() {
+        return Err(Refusal::NotRegularFile);
+    }
+    contents.clear();
+    file.take(MAX_REPORT_BYTES as u64 + 1).read_to_end(contents).map_err(unreadable)?;
+    Ok(())
+}
+
+/// Opens without following a link or waiting for a pipe's writer.
+#[cfg(unix)]
+fn open(path: &Path) -> io::Result<fs::File> {
+    use rustix::fs::{Mode, OFlags};
+
+    let flags =
+        OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+}
+
+/// Opens a link itself rather than its target.
+#[cfg(windows)]
+fn open(path: &Path) -> io::Result<fs::File> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_FLAG_OPEN_REPARSE_POINT: u32 = 0x0020_0000;
+    fs::File::options().read(true).custom_flags(FILE_FLAG_OPEN_REPARSE_POINT).open(path)
+}
