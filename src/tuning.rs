@@ -22,7 +22,7 @@ impl Default for Tuning {
 
 impl Tuning {
     /// The default tuning on each instruction set that this machine has, widest first.
-    pub fn each_instruction_set() -> Vec<Self> {
+    pub fn all() -> Vec<Self> {
         let best = Level::new();
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let levels = [

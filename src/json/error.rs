@@ -2,7 +2,6 @@
 
 use serde::de::IgnoredAny;
 
-use super::scan::MAX_DEPTH;
 use super::string;
 
 /// Why a text is not JSON, or has no canonical form. Holds positions, and nothing of the text.
@@ -20,8 +19,8 @@ pub enum JsonError {
     Trailing { offset: usize },
     #[error("invalid JSON: {problem}")]
     Syntax { problem: String },
-    #[error("the JSON nests more than {MAX_DEPTH} levels deep at byte {offset}")]
-    TooDeep { offset: usize },
+    #[error("the JSON nests more than {limit} levels deep at byte {offset}")]
+    TooDeep { offset: usize, limit: usize },
     #[error("the JSON is 2 GiB or larger")]
     TooLarge,
     #[error("the string at byte {offset} holds half of a surrogate pair, so it can have no token")]
@@ -50,7 +49,7 @@ impl JsonError {
 
     /// Reads `text` again, slowly, to find its first fault.
     #[cold]
-    pub(super) fn find_in(text: &[u8]) -> Self {
+    pub(super) fn find_in(text: &[u8], max_depth: usize) -> Self {
         // A text cut inside a character is cut short, rather than in a wrong encoding.
         if let Err(error) = std::str::from_utf8(text)
             && error.error_len().is_some()
@@ -66,19 +65,19 @@ impl JsonError {
             Some(Ok(IgnoredAny)) => {
                 let (value, rest) = text.split_at(values.byte_offset());
                 let offset = value.len() + rest.iter().take_while(|&&b| super::is_blank(b)).count();
-                Self::too_deep_in(value).unwrap_or(Self::Trailing { offset })
+                Self::too_deep_in(value, max_depth).unwrap_or(Self::Trailing { offset })
             }
         }
     }
 
-    /// The first container past the limit in `value`, which is otherwise valid.
+    /// The first container past `limit` in `value`, which is otherwise valid.
     #[cold]
-    pub(super) fn too_deep_in(value: &[u8]) -> Option<Self> {
+    pub(super) fn too_deep_in(value: &[u8], limit: usize) -> Option<Self> {
         let (mut offset, mut depth) = (0, 0);
         while let Some(byte) = value.get(offset) {
             match byte {
                 b'"' => offset = string::end(value, offset) - 1,
-                b'[' | b'{' if depth == MAX_DEPTH => return Some(Self::TooDeep { offset }),
+                b'[' | b'{' if depth == limit => return Some(Self::TooDeep { offset, limit }),
                 b'[' | b'{' => depth += 1,
                 b']' | b'}' => depth -= 1,
                 _ => {}

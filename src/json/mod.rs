@@ -21,39 +21,43 @@ pub(crate) use canonical::write_canonical;
 pub use error::JsonError;
 use index::Index;
 pub(crate) use node::{Items, Kind, Node, Span};
-pub(crate) use pretty::write_pretty;
+pub use pretty::write_indented;
 pub(crate) use sink::{Length, Sink};
+
+/// How deep containers may nest, which bounds every recursion over a document.
+pub(crate) const MAX_DEPTH: usize = 256;
 
 /// A text that is exactly one JSON value in UTF-8, with an index for skipping over its containers.
 pub(crate) struct Document<'t> {
     text: &'t str,
     index: Index,
+    depth: usize,
     level: Level,
 }
 
 impl<'t> Document<'t> {
     pub(crate) fn parse(text: &'t [u8]) -> Result<Self, JsonError> {
-        Self::parse_with(text, &Tuning::default())
+        Self::parse_with(text, MAX_DEPTH, &Tuning::default())
     }
 
-    pub(crate) fn parse_with(text: &'t [u8], tuning: &Tuning) -> Result<Self, JsonError> {
+    pub(crate) fn parse_with(text: &'t [u8], max_depth: usize, tuning: &Tuning) -> Result<Self, JsonError> {
         if text.len() > MAX_SIZE {
             return Err(JsonError::TooLarge);
         }
         // Without its final newline, a compact text has no whitespace to leave out when copied.
         let end = text.iter().rposition(|&byte| !is_blank(byte)).ok_or(JsonError::Empty)? + 1;
         let trimmed = &text[..end];
-        let (index, depth) = scan::scan(trimmed, tuning).ok_or_else(|| JsonError::find_in(text))?;
+        let (index, depth) = scan::scan(trimmed, tuning).ok_or_else(|| JsonError::find_in(text, max_depth))?;
 
         // SAFETY: the scan has found each piece to be UTF-8, and the pieces cover the text and
         // meet at ASCII braces. A second pass over a large plan would cost a fifth of the first.
         #[allow(unsafe_code)]
         let trimmed = unsafe { std::str::from_utf8_unchecked(trimmed) };
-        let document = Self { text: trimmed, index, level: tuning.level };
+        let document = Self { text: trimmed, index, depth, level: tuning.level };
         if document.root().span.end() != end {
-            return Err(JsonError::find_in(text));
+            return Err(JsonError::find_in(text, max_depth));
         }
-        match (depth >= scan::MAX_DEPTH).then(|| JsonError::too_deep_in(text)).flatten() {
+        match (depth >= max_depth).then(|| JsonError::too_deep_in(text, max_depth)).flatten() {
             Some(too_deep) => Err(too_deep),
             None => Ok(document),
         }
@@ -61,6 +65,11 @@ impl<'t> Document<'t> {
 
     pub(crate) fn text(&self) -> &'t str {
         self.text
+    }
+
+    /// How deep its containers nest. An empty one may lie one level deeper.
+    pub(crate) fn depth(&self) -> usize {
+        self.depth
     }
 
     pub(crate) fn root(&self) -> Node<'_> {

@@ -1,9 +1,36 @@
 //! Indents JSON for people, keeping the order of keys and the spelling of values.
 
-use super::{Kind, Node, Sink};
+use std::io::{self, BufWriter, Write};
 
-/// Writes `value`, which stands `depth` levels in, with two spaces a level.
-pub(crate) fn write_pretty(value: Node<'_>, depth: usize, out: &mut impl Sink) {
+use super::{Document, Kind, MAX_DEPTH, Node, Sink};
+use crate::tuning::Tuning;
+
+/// Writes a policy input or its view with two spaces a level, ending in a newline.
+/// Nothing is written if `json` is not JSON.
+pub fn write_indented(json: &[u8], out: impl Write) -> io::Result<()> {
+    let document = Document::parse_with(json, MAX_DEPTH + 1, &Tuning::default())
+        .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
+    let mut stream = Stream { out: BufWriter::with_capacity(64 << 10, out), result: Ok(()) };
+    write_pretty(document.root(), 0, &mut stream);
+    stream.put(b"\n");
+    stream.result.and_then(|()| stream.out.flush())
+}
+
+/// Indenting can multiply a text's size, so it is not built in memory.
+struct Stream<W> {
+    out: W,
+    result: io::Result<()>,
+}
+
+impl<W: Write> Sink for Stream<W> {
+    fn put(&mut self, bytes: &[u8]) {
+        if self.result.is_ok() {
+            self.result = self.out.write_all(bytes);
+        }
+    }
+}
+
+fn write_pretty(value: Node<'_>, depth: usize, out: &mut impl Sink) {
     let raw = value.raw().as_bytes();
     if !matches!(value.kind(), Kind::Array | Kind::Object) {
         return out.put(raw);

@@ -130,3 +130,24 @@ pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
     }
     out.put(&text.as_bytes()[written..]);
 }
+
+/// Visits the text that `spelled` stands for in windows of bounded size, each of which repeats the
+/// last `overlap` bytes of the one before.
+#[inline]
+pub(crate) fn each_window(spelled: &str, overlap: usize, window: &mut Vec<u8>, mut visit: impl FnMut(&[u8])) {
+    const WINDOW: usize = 16 << 10;
+    if memchr::memchr(b'\\', spelled.as_bytes()).is_none() {
+        return visit(spelled.as_bytes());
+    }
+    window.clear();
+    for part in parts(spelled) {
+        for chunk in part.text(&mut [0; 4]).as_bytes().chunks(WINDOW) {
+            window.extend_from_slice(chunk);
+            if window.len() >= WINDOW {
+                visit(window);
+                window.drain(..window.len() - overlap);
+            }
+        }
+    }
+    visit(window);
+}

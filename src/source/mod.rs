@@ -16,6 +16,9 @@ pub(crate) use buffer::Buffer;
 /// No limit can be raised past this, because positions in a text are held in 32 bits.
 pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
 
+/// How zstd, and so the stored form of a policy input, begins.
+pub(crate) const STORED_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
 /// Why bytes could not be read, or are not text.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -123,6 +126,12 @@ fn remaining(mut file: &File, limit: usize) -> Result<u64, SourceError> {
     let limit = limit.min(MAX_SIZE);
     let left = metadata.len().saturating_sub(file.stream_position()?);
     if left > limit as u64 { Err(SourceError::TooLarge { limit }) } else { Ok(left) }
+}
+
+impl From<Buffer> for Source {
+    fn from(buffer: Buffer) -> Self {
+        Self(Bytes::Read(buffer))
+    }
 }
 
 impl Deref for Source {

@@ -12,7 +12,6 @@ use fearless_simd::{dispatch, prelude::*};
 use super::index::{Index, Piece};
 use crate::tuning::Tuning;
 use grammar::Grammar;
-pub(crate) use nesting::MAX_DEPTH;
 use nesting::Nesting;
 use planes::{Planes, STRIPE};
 

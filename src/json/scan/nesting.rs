@@ -2,8 +2,8 @@
 
 use crate::json::index::{Container, SMALL};
 
-/// How deep containers may nest.
-pub(crate) const MAX_DEPTH: usize = 256;
+/// Deeper than any caller allows.
+const MAX_DEPTH: usize = crate::json::MAX_DEPTH + 8;
 
 /// A container whose closing bracket is still to come.
 #[derive(Clone, Copy, Default)]

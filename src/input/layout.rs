@@ -1,0 +1,73 @@
+//! How the `terraform` part of the document is laid out, in full and in the view.
+
+use crate::json::{JsonError, Node, Sink};
+use crate::plan::{Field, Plan, ResourceChange};
+use crate::sanitize::{Edit, Editor};
+
+/// The fields of an entry, each after the text that introduces it.
+pub(super) type Layout = [(&'static str, Field)];
+
+pub(super) const FULL: &Layout = &[
+    (r#"{"address":"#, Field::Address),
+    (r#","module_address":"#, Field::ModuleAddress),
+    (r#","mode":"#, Field::Mode),
+    (r#","type":"#, Field::Type),
+    (r#","name":"#, Field::Name),
+    (r#","index":"#, Field::Index),
+    (r#","provider_name":"#, Field::ProviderName),
+    (r#","deposed":"#, Field::Deposed),
+    (r#","change":{"actions":"#, Field::Actions),
+    (r#","before":"#, Field::Before),
+    (r#","after":"#, Field::After),
+    (r#","after_unknown":"#, Field::AfterUnknown),
+    (r#","before_sensitive":"#, Field::BeforeSensitive),
+    (r#","after_sensitive":"#, Field::AfterSensitive),
+    (r#","replace_paths":"#, Field::ReplacePaths),
+];
+
+pub(super) const VIEW: &Layout = &[FULL[0], FULL[1], FULL[2], FULL[3], FULL[4], FULL[6], FULL[8]];
+
+/// Writes `terraform` up to its first resource change.
+pub(super) fn open_terraform(plan: &Plan<'_>, out: &mut impl Sink) {
+    out.put(br#","terraform":{"#);
+    for (name, value) in plan.header() {
+        [b"\"", name.as_bytes(), b"\":"].into_iter().for_each(|part| out.put(part));
+        write_or_null(value, out);
+        out.put(b",");
+    }
+    out.put(br#""resource_changes":["#);
+}
+
+#[inline]
+pub(super) fn write_change(
+    layout: &Layout,
+    change: &ResourceChange,
+    edits: &[Edit],
+    editor: Editor<'_>,
+    out: &mut impl Sink,
+) -> Result<(), JsonError> {
+    for &(introduction, field) in layout {
+        out.put(introduction.as_bytes());
+        match change.get(field, editor.plan) {
+            Some(value) => editor.write(value, edits, out)?,
+            None if matches!(field, Field::Actions | Field::ReplacePaths) => out.put(b"[]"),
+            None => out.put(b"null"),
+        }
+    }
+    out.put(b"}}");
+    Ok(())
+}
+
+pub(super) fn write_or_null(value: Option<Node<'_>>, out: &mut impl Sink) {
+    match value {
+        Some(value) => value.write_compact(out),
+        None => out.put(b"null"),
+    }
+}
+
+/// Writes the comma that all items of a list but the first come after.
+pub(super) fn separate(index: usize, out: &mut impl Sink) {
+    if index > 0 {
+        out.put(b",");
+    }
+}

@@ -1,0 +1,30 @@
+//! The view of a policy input: its shape, without the values of resources or reports.
+
+use super::Error;
+use super::layout::{self, VIEW, separate};
+use super::parts::Parts;
+use crate::json::Sink;
+use crate::sanitize::Editor;
+use crate::tuning::Tuning;
+
+pub(super) fn write(input: &Parts<'_>, tuning: &Tuning) -> Result<Vec<u8>, Error> {
+    let editor = Editor { plan: input.facts.document(), key: None };
+    let batches = input.fold_changes(tuning, |out: &mut Vec<u8>, change| {
+        separate(out.len(), out);
+        Ok(layout::write_change(VIEW, change, &[], editor, out)?)
+    })?;
+
+    let mut out = br#"{"zenfra":"#.to_vec();
+    input.facts.write_compact(&mut out);
+    layout::open_terraform(&input.terraform, &mut out);
+    out.put(&batches.join(&b','));
+    out.put(br#"]},"third_party_metadata":{"custom":{"#);
+    for (index, (key, _)) in input.custom.members().enumerate() {
+        separate(index, &mut out);
+        out.put(format!("{0}:{0}", key.raw()).as_bytes());
+    }
+    out.put(br#"},"custom_status":"#);
+    input.custom_status.write_compact(&mut out);
+    out.put(b"}}\n");
+    Ok(out)
+}

@@ -1,0 +1,150 @@
+//! Recognises a plan, finds the fields that the policy input keeps, and counts the delta.
+//!
+//! Deciding what in them is secret belongs to [`crate::sanitize`].
+
+mod change;
+mod delta;
+mod error;
+mod fields;
+
+use std::collections::HashSet;
+use std::iter::Take;
+
+use crate::json::{Items, Node};
+pub(crate) use change::{Field, ResourceChange};
+pub use delta::Delta;
+pub use error::PlanError;
+use fields::{Type, pick};
+
+/// The fields that are kept as they are, then those that are looked into.
+const FIELDS: [(&str, Type); 11] = [
+    ("format_version", Type::Text),
+    ("terraform_version", Type::Text),
+    ("complete", Type::Bool),
+    ("errored", Type::Bool),
+    ("applyable", Type::Bool),
+    ("resource_changes", Type::List),
+    ("checks", Type::List),
+    ("planned_values", Type::Object),
+    ("output_changes", Type::Object),
+    ("variables", Type::Object),
+    ("configuration", Type::Object),
+];
+
+/// A plan, or the `terraform` part of a policy input, which has the same shape.
+pub(crate) struct Plan<'d> {
+    pub(crate) root: Node<'d>,
+    header: [Option<Node<'d>>; 5],
+    resource_changes: Option<Node<'d>>,
+    checks: Option<Node<'d>>,
+    /// The values of the root variables that are declared sensitive.
+    pub(crate) sensitive_variables: Vec<Node<'d>>,
+    pub(crate) changes_outputs: bool,
+}
+
+/// Consecutive entries of `resource_changes`, not yet read: one task's share.
+pub(crate) struct Entries<'d> {
+    pub(crate) entries: Take<Items<'d>>,
+    pub(crate) count: usize,
+}
+
+impl<'d> Plan<'d> {
+    /// Checks all that is read of a plan, except the entries of `resource_changes`.
+    pub(crate) fn read(root: Node<'d>) -> Result<Self, PlanError> {
+        let [header @ .., resource_changes, checks, planned_values, outputs, variables, configuration] =
+            pick(Some(root), &FIELDS)?;
+        let version = (header[0].and_then(Node::as_str))
+            .filter(|_| planned_values.or(resource_changes).is_some())
+            .ok_or_else(|| PlanError::of_json(root))?;
+        match version.split_once('.') {
+            Some(("1", minor)) if minor.starts_with(|c: char| c.is_ascii_digit()) => {}
+            Some(("0", _)) => return Err(PlanError::OldFormat),
+            _ => return Err(PlanError::UnknownFormat),
+        }
+        let plan = Self {
+            root,
+            header,
+            resource_changes,
+            checks,
+            sensitive_variables: sensitive_variables(variables, configuration)?,
+            changes_outputs: changes_outputs(outputs)?,
+        };
+        plan.checks().try_for_each(|check| check.map(drop))?;
+        Ok(plan)
+    }
+
+    /// The top-level fields that are kept as they are, with their names.
+    pub(crate) fn header(&self) -> impl Iterator<Item = (&'static str, Option<Node<'d>>)> {
+        FIELDS.map(|(name, _)| name).into_iter().zip(self.header)
+    }
+
+    /// The address and status of each check.
+    pub(crate) fn checks(&self) -> impl Iterator<Item = Result<[Option<Node<'d>>; 2], PlanError>> {
+        self.checks.into_iter().flat_map(Node::elements).map(|check| {
+            Type::Object.check("checks[]", check)?;
+            pick(Some(check), &[("address", Type::Object), ("status", Type::Text)])
+        })
+    }
+
+    /// The entries of `resource_changes`, in runs of about `size` bytes.
+    pub(crate) fn entries(&self, size: usize) -> Vec<Entries<'d>> {
+        let Some(mut rest) = self.resource_changes.map(Node::elements) else { return Vec::new() };
+        let mut runs = Vec::new();
+        loop {
+            let (start, mut count, mut len) = (rest.clone(), 0, 0);
+            while len < size
+                && let Some(entry) = rest.next()
+            {
+                count += 1;
+                len += entry.span().range().len();
+            }
+            if count == 0 {
+                return runs;
+            }
+            runs.push(Entries { entries: start.take(count), count });
+        }
+    }
+}
+
+fn sensitive_variables<'d>(
+    variables: Option<Node<'d>>,
+    configuration: Option<Node<'d>>,
+) -> Result<Vec<Node<'d>>, PlanError> {
+    let [root_module] = pick(configuration, &[("root_module", Type::Object)])?;
+    let [declarations] = pick(root_module, &[("variables", Type::Object)])?;
+    let mut sensitive = HashSet::new();
+    for (name, declaration) in named_objects("variables.*", declarations)? {
+        let [flag] = pick(Some(declaration), &[("sensitive", Type::Bool)])?;
+        if flag.and_then(Node::as_bool) == Some(true) {
+            sensitive.insert(name.as_str());
+        }
+    }
+    let mut values = Vec::new();
+    for (name, variable) in named_objects("variables.*", variables)? {
+        let [value] = pick(Some(variable), &[("value", Type::Any)])?;
+        values.extend(value.filter(|_| sensitive.contains(&name.as_str())));
+    }
+    Ok(values)
+}
+
+fn changes_outputs(outputs: Option<Node<'_>>) -> Result<bool, PlanError> {
+    let mut changes = false;
+    for (_, output) in named_objects("output_changes.*", outputs)? {
+        let [actions] = pick(Some(output), &[("actions", Type::List)])?;
+        for action in actions.into_iter().flat_map(Node::elements) {
+            Type::Text.check("actions[]", action)?;
+            changes |= !action.is_str("no-op");
+        }
+    }
+    Ok(changes)
+}
+
+/// The members of a map whose names are the author's and whose values must be objects.
+fn named_objects<'d>(
+    field: &'static str,
+    map: Option<Node<'d>>,
+) -> Result<impl Iterator<Item = (Node<'d>, Node<'d>)>, PlanError> {
+    let members = map.into_iter().flat_map(Node::members);
+    members.clone().try_for_each(|(_, value)| Type::Object.check(field, value))?;
+    Ok(members)
+}

@@ -1,0 +1,177 @@
+//! Finds secrets inside other strings.
+//!
+//! Few plans hold many copies, so the search has two rounds. The first sifts all visible text for
+//! the heads of secrets. Only secrets whose head turned up go into an automaton, and only values
+//! in which one turned up are read by it. Both rounds are linear whatever the secrets are.
+
+mod automaton;
+mod matcher;
+mod secrets;
+mod sieve;
+
+use foldhash::HashSet;
+
+use super::Batch;
+use super::edit::{Edit, within};
+use crate::json::{Document, Node, string};
+use crate::plan::{Field, ResourceChange};
+use crate::tuning::Tuning;
+use matcher::{Matcher, replace_copies};
+pub(super) use secrets::Secrets;
+use secrets::{Head, LONG, SHORT, Sought};
+use sieve::{LongSieve, ShortSieve};
+
+/// Adds the copies in each batch to its edits, and returns those in each report.
+pub(super) fn replace<'d>(
+    plan: &'d Document<'d>,
+    variables: &Secrets,
+    secrets: &[Secrets],
+    batches: &mut [Batch],
+    reports: &[Node<'_>],
+    tuning: &Tuning,
+) -> Vec<Vec<Edit>> {
+    let long = || secrets.iter().chain([variables]).flat_map(|secrets| &secrets.long);
+    let local = secrets.iter().flat_map(|secrets| &secrets.local).map(|(_, sought)| sought);
+    let sieves = Sieves {
+        long: LongSieve::new(long().map(|sought| &sought.head)),
+        short: ShortSieve::new(local.chain(&variables.short).map(|sought| &sought.head)),
+        short_everywhere: !variables.short.is_empty(),
+    };
+    let mut in_reports = vec![Vec::new(); reports.len()];
+    if sieves.long.is_none() && sieves.short.is_none() {
+        return in_reports;
+    }
+
+    let size = plan.text().len() + reports.iter().map(|report| report.raw().len()).sum::<usize>();
+    let changes = (batches.iter_mut().zip(secrets))
+        .map(|(batch, secrets)| (Texts::Changes(&batch.changes, secrets), &mut batch.edits));
+    let tasks = changes.chain(reports.iter().map(|&report| Texts::Report(report)).zip(&mut in_reports));
+    let mut sifted = tuning.run(size, tasks, |(texts, edits)| {
+        let mut sifter = Sifter { sieves: &sieves, seen: HashSet::default(), unescaped: Vec::new() };
+        (sifter.suspects(texts, edits, plan), sifter.seen, edits)
+    });
+    sifted.retain(|(suspects, ..)| !suspects.is_empty());
+
+    let seen: HashSet<Head> = sifted.iter_mut().flat_map(|(_, seen, _)| seen.drain()).collect();
+    let was_seen = |sought: &&Sought| seen.contains(&sought.head);
+    let everywhere = Matcher::new(long().chain(&variables.short).filter(was_seen), plan);
+    tuning.run(size, sifted, |(suspects, _, edits)| {
+        let mut copies = Vec::new();
+        for Suspect { values, local } in suspects {
+            let own = Matcher::new(local.iter().map(|(_, sought)| sought).filter(was_seen), plan);
+            if everywhere.is_none() && own.is_none() {
+                continue;
+            }
+            for value in values.into_iter().flatten() {
+                each_visible_string(value, edits, &mut |string, text| {
+                    let mut is_suspect = false;
+                    sieves.sift(text.as_bytes(), own.is_some(), &mut |_| is_suspect = true);
+                    if is_suspect {
+                        replace_copies([everywhere.as_ref(), own.as_ref()], string, text, &mut copies);
+                    }
+                });
+            }
+        }
+        edits.append(&mut copies);
+        edits.sort_by_key(|edit| edit.span);
+    });
+    in_reports
+}
+
+/// One task's share of the text to search.
+enum Texts<'a> {
+    Changes(&'a [ResourceChange], &'a Secrets),
+    Report(Node<'a>),
+}
+
+/// The two sides of a change, or a report, in which the head of a secret may stand.
+struct Suspect<'a> {
+    values: [Option<Node<'a>>; 2],
+    local: &'a [(crate::json::Span, Sought)],
+}
+
+struct Sieves {
+    long: Option<LongSieve>,
+    short: Option<ShortSieve>,
+    short_everywhere: bool,
+}
+
+impl Sieves {
+    fn sift(&self, text: &[u8], has_local: bool, found: &mut impl FnMut(Head)) {
+        if let Some(long) = &self.long {
+            long.sift(text, found);
+        }
+        if let Some(short) = self.short.as_ref().filter(|_| has_local || self.short_everywhere) {
+            short.sift(text, found);
+        }
+    }
+}
+
+/// The first round, for one task.
+struct Sifter<'s> {
+    sieves: &'s Sieves,
+    seen: HashSet<Head>,
+    unescaped: Vec<u8>,
+}
+
+impl Sifter<'_> {
+    fn suspects<'a>(&mut self, texts: Texts<'a>, edits: &[Edit], plan: &'a Document<'a>) -> Vec<Suspect<'a>> {
+        let is_suspect = |suspect: &Suspect<'_>| {
+            let [before, after] = suspect.values;
+            // Equal sides have equal edits, so one look serves both.
+            let after = after.filter(|after| before.map(Node::raw) != Some(after.raw()));
+            let sides = before.into_iter().chain(after);
+            sides.fold(false, |any, side| any | self.sift_value(side, edits, !suspect.local.is_empty()))
+        };
+        match texts {
+            Texts::Report(report) => {
+                [Suspect { values: [Some(report), None], local: &[] }].into_iter().filter(is_suspect).collect()
+            }
+            Texts::Changes(changes, secrets) => (changes.iter())
+                .map(|change| Suspect {
+                    values: [Field::Before, Field::After].map(|side| change.get(side, plan)),
+                    local: secrets.local_to(change.span),
+                })
+                .filter(is_suspect)
+                .collect(),
+        }
+    }
+
+    /// Sifts what `edits` leave of `value`, keys and punctuation too: telling those from strings
+    /// would cost more than the rare false alarm.
+    fn sift_value(&mut self, value: Node<'_>, edits: &[Edit], has_local: bool) -> bool {
+        let text = value.document().text();
+        let (mut found, mut start) = (false, value.span().start());
+        for edit in within(edits, value.span()) {
+            found |= self.sift_spelled(&text[start..edit.span.start()], has_local);
+            start = edit.span.end();
+        }
+        found | self.sift_spelled(&text[start..value.span().end()], has_local)
+    }
+
+    fn sift_spelled(&mut self, spelled: &str, has_local: bool) -> bool {
+        let mut found = false;
+        string::each_window(spelled, LONG - 1, &mut self.unescaped, |text| {
+            self.sieves.sift(text, has_local, &mut |head| {
+                found = true;
+                self.seen.insert(head);
+            });
+        });
+        found
+    }
+}
+
+/// Visits the strings in `value` that `edits` leave visible and that could hold a secret.
+fn each_visible_string(value: Node<'_>, edits: &[Edit], visit: &mut impl FnMut(Node<'_>, &str)) {
+    let mut hidden = within(edits, value.span()).iter().peekable();
+    value.each_leaf(&mut |leaf| {
+        while hidden.next_if(|edit| edit.span.end() <= leaf.span().start()).is_some() {}
+        let is_visible = hidden.peek().is_none_or(|edit| leaf.span().start() < edit.span.start());
+        if is_visible
+            && leaf.raw().len() >= SHORT + 2
+            && let Some(text) = leaf.as_str()
+        {
+            visit(leaf, &text);
+        }
+    });
+}

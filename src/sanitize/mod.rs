@@ -1,0 +1,100 @@
+//! Decides what in a plan is secret, and what stands in its place.
+//!
+//! The result is a list of edits to the plan's text. Writing the document belongs to
+//! [`crate::input`].
+
+mod copies;
+mod derived;
+mod edit;
+mod explain;
+mod key;
+mod marks;
+mod masks;
+mod resource;
+mod token;
+
+use crate::json::Node;
+use crate::plan::{Delta, Entries, Field, Plan, PlanError, ResourceChange};
+use crate::tuning::Tuning;
+use copies::Secrets;
+pub use derived::{Place, PlaceError};
+pub(crate) use edit::{Edit, Editor, within};
+pub use explain::{Reason, Replaced};
+pub use key::{Key, KeyError};
+#[cfg(any(feature = "rego", feature = "hcl"))]
+#[allow(unused_imports)]
+pub(crate) use token::{TOKEN_LEN, TOKEN_PREFIX, contains_token, is_token};
+
+/// How much to hide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    pub(crate) marked_only: bool,
+    pub(crate) also_hide: Vec<Place>,
+}
+
+/// Consecutive resource changes, with their edits.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub(crate) changes: Vec<ResourceChange>,
+    pub(crate) edits: Vec<Edit>,
+}
+
+/// All that is to be replaced in a plan and its reports.
+pub(crate) struct Redaction {
+    pub(crate) batches: Vec<Batch>,
+    /// The edits of each report.
+    pub(crate) reports: Vec<Vec<Edit>>,
+    pub(crate) delta: Delta,
+}
+
+impl Redaction {
+    pub(crate) fn new<'d>(
+        plan: &Plan<'d>,
+        entries: Vec<Entries<'d>>,
+        reports: &[Node<'_>],
+        rules: &Rules,
+        tuning: &Tuning,
+    ) -> Result<Self, PlanError> {
+        let document = plan.root.document();
+        let parts = tuning.run(document.text().len(), entries, |Entries { entries, count }| {
+            let mut batch = Batch { changes: Vec::with_capacity(count), edits: Vec::new() };
+            let (mut secrets, mut delta) = (Secrets::default(), Delta::default());
+            for entry in entries {
+                let change = ResourceChange::read(entry, &mut delta)?;
+                resource::hide(&change, document, rules, &mut batch.edits, &mut secrets);
+                batch.changes.push(change);
+            }
+            Ok((batch, secrets, delta))
+        });
+        let (mut batches, secrets, deltas): (Vec<_>, Vec<_>, Vec<_>) =
+            parts.into_iter().collect::<Result<_, PlanError>>()?;
+        let mut delta = Delta::default();
+        deltas.into_iter().for_each(|part| delta += part);
+
+        // Only now are all secrets known: the last resource may hold one that the first quotes.
+        let variables = Secrets::of_variables(if rules.marked_only { &[] } else { &plan.sensitive_variables });
+        let reports = copies::replace(document, &variables, &secrets, &mut batches, reports, tuning);
+        Ok(Self { batches, reports, delta })
+    }
+
+    /// Every replaced place, in the order of the document. `reports` come with their keys.
+    pub(crate) fn explain(&self, plan: &Plan<'_>, reports: &[(&str, Node<'_>)]) -> Vec<Replaced> {
+        use Field::{After, AfterSensitive, AfterUnknown, Before, BeforeSensitive, ReplacePaths};
+
+        let mut places = Vec::new();
+        for Batch { changes, edits } in &self.batches {
+            for change in changes {
+                let get = |field| change.get(field, plan.root.document());
+                let address = get(Field::Address).and_then(Node::as_str).unwrap_or_default();
+                for field in [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive, ReplacePaths] {
+                    let Some(value) = get(field) else { continue };
+                    explain::list(&address, &mut field.name().to_owned(), value, edits, &mut places);
+                }
+            }
+        }
+        for (&(key, report), edits) in reports.iter().zip(&self.reports) {
+            explain::list("custom", &mut key.to_owned(), report, edits, &mut places);
+        }
+        places
+    }
+}
