@@ -142,6 +142,8 @@ pub struct Commit {
     pub pr_number: Option<u64>,
 }
 
-fn null_as_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(field: D) -> Result<T, D::Error> {
+fn null_as_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    field: D,
+) -> Result<T, D::Error> {
     Option::deserialize(field).map(Option::unwrap_or_default)
 }

@@ -1,10 +1,52 @@
-//! Turns a Terraform or OpenTofu plan into a policy input that holds no secrets.
+//! Turns a Terraform or OpenTofu plan into a policy input that holds no secrets, and checks Rego
+//! and HCL policies against it.
+//!
+//! ```
+//! use plan_sanitize::{Attachments, Key, Sanitizer};
+//!
+//! let plan = br#"{"format_version": "1.2", "resource_changes": [{
+//!     "address": "aws_db_instance.main",
+//!     "change": {
+//!         "actions": ["create"],
+//!         "after": {"engine": "postgres", "password": "hunter2"},
+//!         "after_sensitive": {"password": true}
+//!     }
+//! }]}"#;
+//!
+//! let sanitizer = Sanitizer::new(Key::new("example-key-for-tests-0123456789abcdef")?);
+//! let input = sanitizer.sanitize(plan, &Attachments::default())?;
+//!
+//! let text = std::str::from_utf8(input.as_bytes())?;
+//! assert!(text.contains(r#""password":"sanitized:v1:555c85bc46ab30391e5831cf9c761656""#));
+//! assert_eq!(input.delta().add, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | sanitize plans | [`Sanitizer`], [`Key`], [`context`] |
+//! | store, reopen or view an input | [`PolicyInput`] |
+//! | attach scanner reports | [`custom`] |
+//! | evaluate policies | [`policy`], [`verdict`] |
+//!
+//! The features `cli`, `rego` and `hcl` are on by default. Without them, a host links the
+//! sanitizer alone.
 
+pub mod context;
 pub mod custom;
+mod input;
 mod json;
+mod plan;
+pub mod policy;
+mod sanitize;
 mod source;
+#[doc(hidden)]
+pub mod testing;
 mod tuning;
 pub mod verdict;
 
-pub use json::JsonError;
+pub use input::{Attachments, Error, Limits, PolicyInput, Sanitizer};
+pub use json::{JsonError, write_indented};
+pub use plan::{Delta, PlanError};
+pub use sanitize::{Key, KeyError, Place, PlaceError, Reason, Replaced};
 pub use source::{Source, SourceError};

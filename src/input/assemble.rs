@@ -33,7 +33,8 @@ impl Contents<'_> {
     /// The document, unless it would pass `limit`, which is known before any of it is built.
     pub(super) fn assemble(&self, limit: usize, tuning: &Tuning) -> Result<Buffer, Error> {
         let batches = (0..self.redaction.batches.len()).map(Section::Batch);
-        let sections: Vec<_> = [Section::Opening].into_iter().chain(batches).chain([Section::Closing]).collect();
+        let sections: Vec<_> =
+            [Section::Opening].into_iter().chain(batches).chain([Section::Closing]).collect();
         let lengths = tuning.run(self.plan.root.raw().len(), &sections, |&section| {
             let mut length = Length::default();
             self.write(section, None, &mut length).map(|()| length.0)
@@ -66,7 +67,13 @@ impl Contents<'_> {
                 let batch = &self.redaction.batches[number];
                 for (index, change) in batch.changes.iter().enumerate() {
                     separate(number + index, out);
-                    layout::write_change(FULL, change, within(&batch.edits, change.span), editor, out)?;
+                    layout::write_change(
+                        FULL,
+                        change,
+                        within(&batch.edits, change.span),
+                        editor,
+                        out,
+                    )?;
                 }
             }
             Section::Closing => {
@@ -138,13 +145,17 @@ impl Contents<'_> {
 
     fn write_reports(&self, editor: Editor<'_>, out: &mut impl Sink) -> Result<(), Error> {
         out.put(br#","third_party_metadata":{"custom":{"#);
-        for (index, ((key, report), edits)) in self.reports.iter().zip(&self.redaction.reports).enumerate() {
+        for (index, ((key, report), edits)) in
+            self.reports.iter().zip(&self.redaction.reports).enumerate()
+        {
             separate(index, out);
             out.put(format!("{}:", json!(key)).as_bytes());
             editor.write(*report, edits, out)?;
         }
         out.put(br#"},"custom_status":{"#);
-        for (index, (key, status)) in self.attachments.collection.iter().flat_map(Collection::files).enumerate() {
+        for (index, (key, status)) in
+            self.attachments.collection.iter().flat_map(Collection::files).enumerate()
+        {
             separate(index, out);
             out.put(format!("{}:{}", json!(key), json!(status.as_str())).as_bytes());
         }

@@ -16,19 +16,25 @@ pub enum Error {
     #[error(transparent)]
     Plan(#[from] PlanError),
     /// The plan is over [`Limits::plan`](super::Limits::plan).
-    #[error("the plan is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-plan-size)")]
+    #[error(
+        "the plan is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-plan-size)"
+    )]
     PlanTooLarge {
         /// The limit in force.
         limit: usize,
     },
     /// The policy input is over [`Limits::input`](super::Limits::input).
-    #[error("the policy input is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-input-size)")]
+    #[error(
+        "the policy input is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-input-size)"
+    )]
     InputTooLarge {
         /// The limit in force.
         limit: usize,
     },
     /// Its stored form is over [`Limits::stored`](super::Limits::stored).
-    #[error("the policy input, compressed, is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-stored-size)")]
+    #[error(
+        "the policy input, compressed, is larger than the limit of {limit} bytes; split the configuration, or raise the limit (--max-stored-size)"
+    )]
     StoredTooLarge {
         /// The limit in force.
         limit: usize,

@@ -29,7 +29,11 @@ impl<'d> Parts<'d> {
                 let mut named = node.members().filter(|(name, _)| name.is_str(key));
                 named.next().filter(|_| named.next().is_none()).map(|(_, value)| value)
             });
-            let missing = || Error::not_an_input(format_args!("`{path}` is missing, repeated or of the wrong type"));
+            let missing = || {
+                Error::not_an_input(format_args!(
+                    "`{path}` is missing, repeated or of the wrong type"
+                ))
+            };
             found.filter(|node| node.kind() == kind).ok_or_else(missing)
         };
         if part("zenfra.input_version", Kind::Number)?.raw().parse() != Ok(INPUT_VERSION) {
@@ -37,7 +41,9 @@ impl<'d> Parts<'d> {
         }
         part("terraform.resource_changes", Kind::Array)?;
         if part("terraform.checks", Kind::Array).is_err() {
-            return Err(Error::not_an_input("`terraform.checks` is missing, as in a view, which has no values"));
+            return Err(Error::not_an_input(
+                "`terraform.checks` is missing, as in a view, which has no values",
+            ));
         }
         let delta = serde_json::from_str(part("zenfra.run.delta", Kind::Object)?.raw());
         Ok(Self {
@@ -59,7 +65,10 @@ impl<'d> Parts<'d> {
         let folded = tuning.run(size, self.terraform.entries(tuning.task_size), |run| {
             let mut folded = T::default();
             for entry in run.entries {
-                visit(&mut folded, &ResourceChange::read(entry, &mut Delta::default()).map_err(misshapen)?)?;
+                visit(
+                    &mut folded,
+                    &ResourceChange::read(entry, &mut Delta::default()).map_err(misshapen)?,
+                )?;
             }
             Ok(folded)
         });
@@ -69,7 +78,9 @@ impl<'d> Parts<'d> {
 
 fn misshapen(error: PlanError) -> Error {
     Error::not_an_input(match error {
-        PlanError::WrongType { field, expected, offset } => format!("`{field}` at byte {offset} must be {expected}"),
+        PlanError::WrongType { field, expected, offset } => {
+            format!("`{field}` at byte {offset} must be {expected}")
+        }
         PlanError::RepeatedKey { offset } => format!("the key at byte {offset} is repeated"),
         _ => "`terraform.format_version` is not 1.x".to_owned(),
     })

@@ -41,7 +41,13 @@ pub struct Sanitizer {
 impl Sanitizer {
     /// A sanitizer that hides all it can, within the default [`Limits`].
     pub fn new(key: Key) -> Self {
-        Self { key, rules: Rules::default(), limits: Limits::default(), explain: false, tuning: Tuning::default() }
+        Self {
+            key,
+            rules: Rules::default(),
+            limits: Limits::default(),
+            explain: false,
+            tuning: Tuning::default(),
+        }
     }
 
     /// Hides only what each side's own mask marks, which leaves the providers' copies readable.
@@ -96,18 +102,30 @@ impl Sanitizer {
     }
 
     /// Sanitizes what `plan` yields, reading no further than the limit.
-    pub fn sanitize_reader(&self, plan: impl Read, attachments: &Attachments) -> Result<PolicyInput, Error> {
+    pub fn sanitize_reader(
+        &self,
+        plan: impl Read,
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
         self.sanitize(&Source::read(plan, self.limits.plan)?, attachments)
     }
 
     /// Reads and sanitizes a file. To map it instead, see [`Source::map`].
-    pub fn sanitize_file(&self, plan: impl AsRef<Path>, attachments: &Attachments) -> Result<PolicyInput, Error> {
+    pub fn sanitize_file(
+        &self,
+        plan: impl AsRef<Path>,
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
         self.sanitize(&Source::open(plan, self.limits.plan)?, attachments)
     }
 
     /// Sanitizes a plan, or opens a policy input in either form, whichever `bytes` hold.
     /// An opened input stays as it was made: it takes neither the attachments nor this key.
-    pub fn sanitize_or_open(&self, bytes: &[u8], attachments: &Attachments) -> Result<PolicyInput, Error> {
+    pub fn sanitize_or_open(
+        &self,
+        bytes: &[u8],
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
         if bytes.starts_with(&STORED_MAGIC) {
             return PolicyInput::open(bytes, &self.limits);
         }
@@ -130,7 +148,11 @@ impl Sanitizer {
         if plan.len() > limit { Err(Error::PlanTooLarge { limit }) } else { Ok(()) }
     }
 
-    fn build(&self, document: &Document<'_>, attachments: &Attachments) -> Result<PolicyInput, Error> {
+    fn build(
+        &self,
+        document: &Document<'_>,
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
         let Self { key, rules, limits, tuning, .. } = self;
         let plan = Plan::read(document.root())?;
 
@@ -148,7 +170,8 @@ impl Sanitizer {
         let roots: Vec<_> = reports.iter().map(|&(_, root)| root).collect();
 
         let redaction = Redaction::new(&plan, entries, &roots, rules, tuning)?;
-        let contents = Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
+        let contents =
+            Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
         let bytes = contents.assemble(limits.input.min(source::MAX_SIZE), tuning)?;
         let frames = Frames::new(&bytes);
         frames.check(&bytes, limits.stored, tuning)?;

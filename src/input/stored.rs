@@ -24,8 +24,14 @@ impl Frames {
     }
 
     /// Compresses only until it is certain on which side of `limit` the whole falls.
-    pub(super) fn check(&self, document: &[u8], limit: usize, tuning: &Tuning) -> Result<(), Error> {
-        let at_most = AtomicUsize::new(document.chunks(FRAME).map(|plain| compress_bound(plain.len())).sum());
+    pub(super) fn check(
+        &self,
+        document: &[u8],
+        limit: usize,
+        tuning: &Tuning,
+    ) -> Result<(), Error> {
+        let at_most =
+            AtomicUsize::new(document.chunks(FRAME).map(|plain| compress_bound(plain.len())).sum());
         let at_least = AtomicUsize::new(0);
         let is_open = || at_most.load(Relaxed) > limit && at_least.load(Relaxed) <= limit;
         if is_open() {
@@ -43,11 +49,15 @@ impl Frames {
     }
 
     pub(super) fn join(&self, document: &[u8], tuning: &Tuning) -> Result<Vec<u8>, Error> {
-        let frames = tuning.run(document.len(), self.each(document), |(plain, frame)| compressed(plain, frame));
+        let frames = tuning
+            .run(document.len(), self.each(document), |(plain, frame)| compressed(plain, frame));
         Ok(frames.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn each<'a>(&'a self, document: &'a [u8]) -> impl Iterator<Item = (&'a [u8], &'a OnceLock<Vec<u8>>)> {
+    fn each<'a>(
+        &'a self,
+        document: &'a [u8],
+    ) -> impl Iterator<Item = (&'a [u8], &'a OnceLock<Vec<u8>>)> {
         document.chunks(FRAME).zip(&self.0)
     }
 }
@@ -63,7 +73,9 @@ fn compressed<'f>(plain: &[u8], frame: &'f OnceLock<Vec<u8>>) -> Result<&'f [u8]
     let compress = |kept: &mut Option<_>| -> io::Result<Vec<u8>> {
         let (compressor, room) = match kept {
             Some(kept) => kept,
-            None => kept.insert((Compressor::new(LEVEL)?, Vec::with_capacity(compress_bound(FRAME)))),
+            None => {
+                kept.insert((Compressor::new(LEVEL)?, Vec::with_capacity(compress_bound(FRAME))))
+            }
         };
         compressor.set_parameter(CParameter::ChecksumFlag(true))?;
         compressor.compress_to_buffer(plain, room)?;
@@ -77,7 +89,9 @@ fn compressed<'f>(plain: &[u8], frame: &'f OnceLock<Vec<u8>>) -> Result<&'f [u8]
 pub(super) fn expand(stored: &[u8], limit: usize) -> Result<Source, Error> {
     let decoder = zstd::Decoder::with_buffer(stored).map_err(Error::OutOfMemory)?;
     Source::read(decoder, limit).map_err(|error| match error {
-        SourceError::Io(error) => Error::not_an_input(format_args!("its zstd frames are damaged ({error})")),
+        SourceError::Io(error) => {
+            Error::not_an_input(format_args!("its zstd frames are damaged ({error})"))
+        }
         _ => Error::InputTooLarge { limit },
     })
 }

@@ -40,14 +40,19 @@ impl<'t> Document<'t> {
         Self::parse_with(text, MAX_DEPTH, &Tuning::default())
     }
 
-    pub(crate) fn parse_with(text: &'t [u8], max_depth: usize, tuning: &Tuning) -> Result<Self, JsonError> {
+    pub(crate) fn parse_with(
+        text: &'t [u8],
+        max_depth: usize,
+        tuning: &Tuning,
+    ) -> Result<Self, JsonError> {
         if text.len() > MAX_SIZE {
             return Err(JsonError::TooLarge);
         }
         // Without its final newline, a compact text has no whitespace to leave out when copied.
         let end = text.iter().rposition(|&byte| !is_blank(byte)).ok_or(JsonError::Empty)? + 1;
         let trimmed = &text[..end];
-        let (index, depth) = scan::scan(trimmed, tuning).ok_or_else(|| JsonError::find_in(text, max_depth))?;
+        let (index, depth) =
+            scan::scan(trimmed, tuning).ok_or_else(|| JsonError::find_in(text, max_depth))?;
 
         // SAFETY: the scan has found each piece to be UTF-8, and the pieces cover the text and
         // meet at ASCII braces. A second pass over a large plan would cost a fifth of the first.

@@ -134,7 +134,12 @@ pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
 /// Visits the text that `spelled` stands for in windows of bounded size, each of which repeats the
 /// last `overlap` bytes of the one before.
 #[inline]
-pub(crate) fn each_window(spelled: &str, overlap: usize, window: &mut Vec<u8>, mut visit: impl FnMut(&[u8])) {
+pub(crate) fn each_window(
+    spelled: &str,
+    overlap: usize,
+    window: &mut Vec<u8>,
+    mut visit: impl FnMut(&[u8]),
+) {
     const WINDOW: usize = 16 << 10;
     if memchr::memchr(b'\\', spelled.as_bytes()).is_none() {
         return visit(spelled.as_bytes());

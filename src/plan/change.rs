@@ -74,7 +74,8 @@ impl ResourceChange {
         let [of_change @ .., importing, _, _] = pick(change, &CHANGE)?;
         let ([address, ..], [actions, .., replace_paths]) = (of_entry, of_change);
 
-        let moved = previous_address.is_some_and(|old| old.as_str() != address.and_then(Node::as_str));
+        let moved =
+            previous_address.is_some_and(|old| old.as_str() != address.and_then(Node::as_str));
         let mut own =
             Delta { imported: importing.is_some().into(), moved: moved.into(), ..Delta::default() };
         for action in actions.into_iter().flat_map(Node::elements) {

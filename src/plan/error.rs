@@ -12,43 +12,73 @@ const SHOW: &str = "`terraform show -json PLANFILE` (or `tofu show -json PLANFIL
 #[non_exhaustive]
 #[allow(missing_docs)] // Each message documents its variant.
 pub enum PlanError {
-    #[error("the input is empty; if it is piped, check that the command before it, such as {SHOW}, succeeded")]
+    #[error(
+        "the input is empty; if it is piped, check that the command before it, such as {SHOW}, succeeded"
+    )]
     Empty,
     #[error("this is a binary plan file; convert it with {SHOW}")]
     Binary,
     #[error("this is a gzip file; unpack it with `gzip -dc`")]
     Gzip,
-    #[error("this is UTF-16 without a byte order mark; convert it with `iconv -f UTF-16LE -t UTF-8`")]
+    #[error(
+        "this is UTF-16 without a byte order mark; convert it with `iconv -f UTF-16LE -t UTF-8`"
+    )]
     UnmarkedUtf16,
     #[error("this is the human-readable form of a plan; get the JSON form with {SHOW}")]
     HumanReadable,
-    #[error("this is the log stream of `plan -json`, not a plan; run `terraform plan -out=PLANFILE`, then {SHOW}")]
+    #[error(
+        "this is the log stream of `plan -json`, not a plan; run `terraform plan -out=PLANFILE`, then {SHOW}"
+    )]
     LogStream,
-    #[error("this is state, not a plan, as `show -json` prints when it is given no plan file; run {SHOW}")]
+    #[error(
+        "this is state, not a plan, as `show -json` prints when it is given no plan file; run {SHOW}"
+    )]
     State,
-    #[error("this is a raw state file, not a plan; run `terraform plan -out=PLANFILE`, then {SHOW}")]
+    #[error(
+        "this is a raw state file, not a plan; run `terraform plan -out=PLANFILE`, then {SHOW}"
+    )]
     RawState,
-    #[error("this is already a sanitized policy input; give it to `plan-sanitize check` or `plan-sanitize view`, or start again from {SHOW}")]
+    #[error(
+        "this is already a sanitized policy input; give it to `plan-sanitize check` or `plan-sanitize view`, or start again from {SHOW}"
+    )]
     AlreadySanitized,
-    #[error("a CI wrapper has put `[command]` or `::debug::` lines around the JSON; set `terraform_wrapper: false` (or `tofu_wrapper: false`) in the setup step")]
+    #[error(
+        "a CI wrapper has put `[command]` or `::debug::` lines around the JSON; set `terraform_wrapper: false` (or `tofu_wrapper: false`) in the setup step"
+    )]
     Wrapped,
-    #[error("other text, such as Terragrunt's log prefix, comes before the plan at byte {offset}; run `terragrunt show -json PLANFILE --tf-forward-stdout`, and keep standard error out of the file")]
+    #[error(
+        "other text, such as Terragrunt's log prefix, comes before the plan at byte {offset}; run `terragrunt show -json PLANFILE --tf-forward-stdout`, and keep standard error out of the file"
+    )]
     Prefixed { offset: usize },
-    #[error("the plan is cut short: it stops inside a value at byte {offset}; run {SHOW} again and let it finish")]
+    #[error(
+        "the plan is cut short: it stops inside a value at byte {offset}; run {SHOW} again and let it finish"
+    )]
     Truncated { offset: usize },
-    #[error("a second JSON document starts at byte {offset}; give one plan at a time, each from its own {SHOW}")]
+    #[error(
+        "a second JSON document starts at byte {offset}; give one plan at a time, each from its own {SHOW}"
+    )]
     SeveralPlans { offset: usize },
     #[error("{0}; the input must be the unedited output of {SHOW}")]
     Json(#[from] JsonError),
-    #[error("this JSON is not a plan, which is an object with `format_version` and `planned_values` or `resource_changes`; run {SHOW}")]
+    #[error(
+        "this JSON is not a plan, which is an object with `format_version` and `planned_values` or `resource_changes`; run {SHOW}"
+    )]
     NotAPlan,
-    #[error("the plan's `format_version` is 0.x, and only 1.x is read; plan again with Terraform 1.1 or later, or OpenTofu, and run {SHOW}")]
+    #[error(
+        "the plan's `format_version` is 0.x, and only 1.x is read; plan again with Terraform 1.1 or later, or OpenTofu, and run {SHOW}"
+    )]
     OldFormat,
-    #[error("the plan's `format_version` is not 1.x, the only format read; upgrade plan-sanitize, or run {SHOW} with a release that writes 1.x")]
+    #[error(
+        "the plan's `format_version` is not 1.x, the only format read; upgrade plan-sanitize, or run {SHOW} with a release that writes 1.x"
+    )]
     UnknownFormat,
-    #[error("`{field}` at byte {offset} must be {expected}; the input must be the unedited output of {SHOW}")]
+    #[error(
+        "`{field}` at byte {offset} must be {expected}; the input must be the unedited output of {SHOW}"
+    )]
     WrongType { field: &'static str, expected: &'static str, offset: usize },
-    #[error("the key at byte {offset} is repeated within its object; the input must be the unedited output of {SHOW}")]
+    #[error(
+        "the key at byte {offset} is repeated within its object; the input must be the unedited output of {SHOW}"
+    )]
     RepeatedKey { offset: usize },
 }
 
@@ -100,12 +130,20 @@ impl PlanError {
             ([b'{', 0, ..] | [0, b'{', ..], _) => Self::UnmarkedUtf16,
             _ if text.starts_with(&STORED_MAGIC) => Self::AlreadySanitized,
             _ if text.split(|&byte| byte == b'\n').any(is_wrapper_line) => Self::Wrapped,
-            (_, &JsonError::Trailing { offset }) if is_wrapper_line(&text[offset..]) => Self::Wrapped,
+            (_, &JsonError::Trailing { offset }) if is_wrapper_line(&text[offset..]) => {
+                Self::Wrapped
+            }
             _ if start.starts_with(br#"{"@level""#) => Self::LogStream,
-            _ if is_prose && let Some(offset) = find(r#"{"format_version""#) => Self::Prefixed { offset },
-            _ if is_prose && HUMAN_PHRASES.into_iter().any(|p| find(p).is_some()) => Self::HumanReadable,
+            _ if is_prose && let Some(offset) = find(r#"{"format_version""#) => {
+                Self::Prefixed { offset }
+            }
+            _ if is_prose && HUMAN_PHRASES.into_iter().any(|p| find(p).is_some()) => {
+                Self::HumanReadable
+            }
             (_, &JsonError::Truncated { offset }) => Self::Truncated { offset },
-            (_, &JsonError::Trailing { offset }) if text[offset] == b'{' => Self::SeveralPlans { offset },
+            (_, &JsonError::Trailing { offset }) if text[offset] == b'{' => {
+                Self::SeveralPlans { offset }
+            }
             _ => Self::Json(error),
         }
     }
@@ -115,7 +153,9 @@ impl PlanError {
     pub(super) fn of_json(root: Node<'_>) -> Self {
         let has = |key| root.get(key).is_some();
         let in_state = |(key, _): (Node<'_>, Node<'_>)| {
-            ["format_version", "terraform_version", "values", "checks"].iter().any(|name| key.is_str(name))
+            ["format_version", "terraform_version", "values", "checks"]
+                .iter()
+                .any(|name| key.is_str(name))
         };
         if has("zenfra") {
             Self::AlreadySanitized

@@ -51,8 +51,15 @@ pub(crate) struct Entries<'d> {
 impl<'d> Plan<'d> {
     /// Checks all that is read of a plan, except the entries of `resource_changes`.
     pub(crate) fn read(root: Node<'d>) -> Result<Self, PlanError> {
-        let [header @ .., resource_changes, checks, planned_values, outputs, variables, configuration] =
-            pick(Some(root), &FIELDS)?;
+        let [
+            header @ ..,
+            resource_changes,
+            checks,
+            planned_values,
+            outputs,
+            variables,
+            configuration,
+        ] = pick(Some(root), &FIELDS)?;
         let version = (header[0].and_then(Node::as_str))
             .filter(|_| planned_values.or(resource_changes).is_some())
             .ok_or_else(|| PlanError::of_json(root))?;

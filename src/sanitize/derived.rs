@@ -45,12 +45,17 @@ const TABLE: [(&[&str], Derivation); 4] = [
 ];
 
 /// The places that follow from `marks` in a resource whose values are `sides`.
-pub(super) fn follow<'d>(resource_type: &str, marks: &Marks<'d>, sides: &[Node<'d>]) -> Option<Marks<'d>> {
+pub(super) fn follow<'d>(
+    resource_type: &str,
+    marks: &Marks<'d>,
+    sides: &[Node<'d>],
+) -> Option<Marks<'d>> {
     let step = |name: &'static str| Step::Key(name.into());
     let hides_something = |name: &&'static str| {
         let mut found = false;
         if let Some(marks) = marks.at(&step(name)) {
-            let values = sides.iter().flat_map(|side| side.members()).filter(|(key, _)| key.is_str(name));
+            let values =
+                sides.iter().flat_map(|side| side.members()).filter(|(key, _)| key.is_str(name));
             values.for_each(|(_, value)| marks.hide(value, Origin::BOTH, &mut |_, _| found = true));
         }
         found
@@ -88,7 +93,9 @@ pub struct Place {
 
 /// The text given for a [`Place`] is not one.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("a place is a resource type and an attribute path, like `aws_instance.user_data` or `helm_release.set.value`")]
+#[error(
+    "a place is a resource type and an attribute path, like `aws_instance.user_data` or `helm_release.set.value`"
+)]
 #[non_exhaustive]
 pub struct PlaceError;
 
@@ -105,7 +112,8 @@ impl FromStr for Place {
             } else if let Some(index) = rest.strip_prefix('[') {
                 index.split_once(']')
             } else {
-                rest.strip_prefix('.').map(|name| name.split_at(name.find(['.', '[']).unwrap_or(name.len())))
+                rest.strip_prefix('.')
+                    .map(|name| name.split_at(name.find(['.', '[']).unwrap_or(name.len())))
             }
             .filter(|(step, _)| !step.is_empty())
             .ok_or(PlaceError)?;
@@ -113,7 +121,9 @@ impl FromStr for Place {
         }
         // A pattern that could match no type would hide nothing and say nothing.
         let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-        if resource_type != ANY_TYPE && (resource_type.is_empty() || !resource_type.chars().all(is_name)) {
+        if resource_type != ANY_TYPE
+            && (resource_type.is_empty() || !resource_type.chars().all(is_name))
+        {
             return Err(PlaceError);
         }
         Ok(Self { resource_type: resource_type.to_owned(), path })

@@ -52,7 +52,12 @@ pub(crate) struct Editor<'a> {
 impl Editor<'_> {
     /// Writes `value` without whitespace, making those of `edits` that lie in it.
     #[inline]
-    pub(crate) fn write(&self, value: Node<'_>, edits: &[Edit], out: &mut impl Sink) -> Result<(), JsonError> {
+    pub(crate) fn write(
+        &self,
+        value: Node<'_>,
+        edits: &[Edit],
+        out: &mut impl Sink,
+    ) -> Result<(), JsonError> {
         let text = value.document();
         let token = |secret| self.key.map_or(Ok([0; TOKEN_LEN]), |key| key.token_of(secret));
         let mut written = value.span().start();
@@ -65,7 +70,9 @@ impl Editor<'_> {
                     out.put(&token(text.node(edit.span))?);
                     out.put(b"\"");
                 }
-                Replacement::Copy { secret } => out.put(&token(self.plan.value_at(secret as usize))?),
+                Replacement::Copy { secret } => {
+                    out.put(&token(self.plan.value_at(secret as usize))?)
+                }
                 Replacement::Bool(flag) => out.put(if flag { b"true" } else { b"false" }),
                 Replacement::Nothing => {}
             }

@@ -53,16 +53,28 @@ impl fmt::Display for Replaced {
 }
 
 /// Lists the places in `value`, which is at `path`, that `edits` replace.
-pub(super) fn list(address: &str, path: &mut String, value: Node<'_>, edits: &[Edit], places: &mut Vec<Replaced>) {
+pub(super) fn list(
+    address: &str,
+    path: &mut String,
+    value: Node<'_>,
+    edits: &[Edit],
+    places: &mut Vec<Replaced>,
+) {
     let edits = within(edits, value.span());
     let Some(first) = edits.first() else { return };
-    let is_cut_here = matches!(first.with, Replacement::Nothing) && first.span.end() + 1 == value.span().end();
+    let is_cut_here =
+        matches!(first.with, Replacement::Nothing) && first.span.end() + 1 == value.span().end();
     if first.span == value.span() || value.kind() == Kind::String || is_cut_here {
-        return places.push(Replaced { address: address.to_owned(), path: path.clone(), reason: first.reason() });
+        return places.push(Replaced {
+            address: address.to_owned(),
+            path: path.clone(),
+            reason: first.reason(),
+        });
     }
     let len = path.len();
     for (step, item) in Step::each(value) {
-        let is_name = |key: &str| key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
+        let is_name =
+            |key: &str| key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
         // Writing to a string cannot fail.
         let _ = match step {
             Step::Index(index) => write!(path, "[{index}]"),

@@ -20,7 +20,8 @@ impl<'d> Step<'d> {
     /// The items of a container, each with the step to it.
     pub(super) fn each(container: Node<'d>) -> impl Iterator<Item = (Self, Node<'d>)> {
         let members = container.members().map(|(key, item)| (Self::key(key), item));
-        members.chain(container.elements().enumerate().map(|(index, item)| (Self::Index(index), item)))
+        members
+            .chain(container.elements().enumerate().map(|(index, item)| (Self::Index(index), item)))
     }
 
     /// A step as `replace_paths` writes it.
@@ -143,10 +144,16 @@ impl<'d> Marks<'d> {
 
     /// Visits, in order, each value in `value` that these marks hide. `side` is the mask that
     /// belongs to `value`.
-    pub(super) fn hide<'n>(&self, value: Node<'n>, side: Origin, visit: &mut impl FnMut(Node<'n>, Reason)) {
+    pub(super) fn hide<'n>(
+        &self,
+        value: Node<'n>,
+        side: Origin,
+        visit: &mut impl FnMut(Node<'n>, Reason),
+    ) {
         let fits = match (value.kind(), self.inner.first(), self.inner.last()) {
             (Kind::Null, ..) => return,
-            (Kind::Object, Some((Step::Key(_), _)), _) | (Kind::Array, _, Some((Step::Index(_), _))) => true,
+            (Kind::Object, Some((Step::Key(_), _)), _)
+            | (Kind::Array, _, Some((Step::Index(_), _))) => true,
             _ => false,
         };
         if fits {

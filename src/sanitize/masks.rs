@@ -20,7 +20,10 @@ pub(super) fn cut(path: Node<'_>, mut marks: &Marks<'_>) -> Option<Edit> {
     let mut kept = path.span().start() + 1;
     for step in path.elements() {
         if marks.is_closed() {
-            return Some(Edit { span: (kept..path.span().end() - 1).into(), with: Replacement::Nothing });
+            return Some(Edit {
+                span: (kept..path.span().end() - 1).into(),
+                with: Replacement::Nothing,
+            });
         }
         marks = marks.at(&Step::written(step)?)?;
         kept = step.span().end();

@@ -72,8 +72,10 @@ impl Redaction {
         deltas.into_iter().for_each(|part| delta += part);
 
         // Only now are all secrets known: the last resource may hold one that the first quotes.
-        let variables = Secrets::of_variables(if rules.marked_only { &[] } else { &plan.sensitive_variables });
-        let reports = copies::replace(document, &variables, &secrets, &mut batches, reports, tuning);
+        let variables =
+            Secrets::of_variables(if rules.marked_only { &[] } else { &plan.sensitive_variables });
+        let reports =
+            copies::replace(document, &variables, &secrets, &mut batches, reports, tuning);
         Ok(Self { batches, reports, delta })
     }
 
@@ -86,9 +88,17 @@ impl Redaction {
             for change in changes {
                 let get = |field| change.get(field, plan.root.document());
                 let address = get(Field::Address).and_then(Node::as_str).unwrap_or_default();
-                for field in [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive, ReplacePaths] {
+                for field in
+                    [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive, ReplacePaths]
+                {
                     let Some(value) = get(field) else { continue };
-                    explain::list(&address, &mut field.name().to_owned(), value, edits, &mut places);
+                    explain::list(
+                        &address,
+                        &mut field.name().to_owned(),
+                        value,
+                        edits,
+                        &mut places,
+                    );
                 }
             }
         }

@@ -23,7 +23,9 @@ pub(super) fn hide<'d>(
     let values = || sides.into_iter().filter_map(|(value, _)| value);
     let asked = rules.also_hide.iter().flat_map(|place| {
         let resource_type = &resource_type;
-        values().chain(masks.into_iter().flatten()).map(move |value| place.find(resource_type, value))
+        values()
+            .chain(masks.into_iter().flatten())
+            .map(move |value| place.find(resource_type, value))
     });
 
     if rules.marked_only {
@@ -38,8 +40,12 @@ pub(super) fn hide<'d>(
         let mut more = Marks::union(asked);
         if let Some(marks) = &marks {
             tokenize(marks, &sides, edits);
-            secrets.note_marked(edits[first..].iter().map(|edit| plan.node(edit.span)), change.span);
-            more = Marks::union([more, derived::follow(&resource_type, marks, &values().collect::<Vec<_>>())]);
+            secrets
+                .note_marked(edits[first..].iter().map(|edit| plan.node(edit.span)), change.span);
+            more = Marks::union([
+                more,
+                derived::follow(&resource_type, marks, &values().collect::<Vec<_>>()),
+            ]);
         }
         if more.is_some() {
             marks = Marks::union([marks, more]);

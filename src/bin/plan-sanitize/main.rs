@@ -1,3 +1,46 @@
-//! The command line.
+//! The command line: parses flags, calls the library, and turns the outcome into an exit code.
 
-fn main() {}
+mod failure;
+mod files;
+mod keys;
+mod sanitize;
+mod sanitize_flags;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use failure::Failure;
+
+/// Turns a Terraform or OpenTofu plan into a policy input in which secrets are tokens
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    #[command(flatten)]
+    sanitize: sanitize::Args,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Print a new key
+    Keygen,
+    /// Print the token of the JSON value on standard input
+    Token(keys::TokenArgs),
+    /// Print a policy input without the values of its resources and reports
+    View(view::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => sanitize::run(&cli.sanitize),
+        Some(Command::Keygen) => keys::keygen(),
+        Some(Command::Token(args)) => keys::token(&args),
+        Some(Command::View(args)) => view::run(&args),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}

@@ -78,7 +78,8 @@ impl Automaton {
             self.branches.insert((edge.from, edge.byte), edge.to);
         }
         self.runs.push((depth, edge));
-        self.exits.extend(rest.iter().map(|&byte| Exits { onward: Some(byte), has_branches: false }));
+        self.exits
+            .extend(rest.iter().map(|&byte| Exits { onward: Some(byte), has_branches: false }));
         self.exits.push(Exits::default());
         self.longest.resize(self.exits.len(), NO_PATTERN);
     }
@@ -99,12 +100,17 @@ impl Automaton {
             level.retain_mut(|edge| {
                 let state = edge.to as usize;
                 if edge.from != START {
-                    self.fallbacks[state] = self.step(self.fallbacks[edge.from as usize], edge.byte);
+                    self.fallbacks[state] =
+                        self.step(self.fallbacks[edge.from as usize], edge.byte);
                 }
                 if self.longest[state] == NO_PATTERN {
                     self.longest[state] = self.longest[self.fallbacks[state] as usize];
                 }
-                let next = self.exits[state].onward.map(|byte| Edge { from: edge.to, byte, to: edge.to + 1 });
+                let next = self.exits[state].onward.map(|byte| Edge {
+                    from: edge.to,
+                    byte,
+                    to: edge.to + 1,
+                });
                 next.map(|next| *edge = next).is_some()
             });
         }

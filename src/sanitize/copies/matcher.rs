@@ -34,7 +34,10 @@ pub(super) struct Matcher<'d> {
 }
 
 impl<'d> Matcher<'d> {
-    pub(super) fn new<'s>(sought: impl Iterator<Item = &'s Sought>, plan: &'d Document<'d>) -> Option<Self> {
+    pub(super) fn new<'s>(
+        sought: impl Iterator<Item = &'s Sought>,
+        plan: &'d Document<'d>,
+    ) -> Option<Self> {
         let mut sought = sought.peekable();
         sought.peek()?;
         let (mut automaton, mut patterns) = (Automaton::new(), Vec::<Pattern<'d>>::new());
@@ -44,7 +47,8 @@ impl<'d> Matcher<'d> {
             let text = secret.as_str().unwrap_or_default();
             for form in sought.forms() {
                 form.write(&text, &mut written);
-                let pattern = Pattern { len: written.len(), is_encoded: form != Form::Itself, secret };
+                let pattern =
+                    Pattern { len: written.len(), is_encoded: form != Form::Itself, secret };
                 let id = automaton.insert(&written, patterns.len());
                 match patterns.get_mut(id) {
                     Some(earlier) if pattern.beats(earlier) => *earlier = pattern,
@@ -60,7 +64,12 @@ impl<'d> Matcher<'d> {
 
 /// Adds an edit for each copy in the string `value`, whose text is `text`. Copies that overlap
 /// become one, with the token of the first, or of the longest of those that start together.
-pub(super) fn replace_copies(matchers: [Option<&Matcher<'_>>; 2], value: Node<'_>, text: &str, edits: &mut Vec<Edit>) {
+pub(super) fn replace_copies(
+    matchers: [Option<&Matcher<'_>>; 2],
+    value: Node<'_>,
+    text: &str,
+    edits: &mut Vec<Edit>,
+) {
     let first = edits.len();
     let mut states = [0; 2];
     for (&byte, end) in text.as_bytes().iter().zip(1..) {

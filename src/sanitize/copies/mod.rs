@@ -45,9 +45,11 @@ pub(super) fn replace<'d>(
     let size = plan.text().len() + reports.iter().map(|report| report.raw().len()).sum::<usize>();
     let changes = (batches.iter_mut().zip(secrets))
         .map(|(batch, secrets)| (Texts::Changes(&batch.changes, secrets), &mut batch.edits));
-    let tasks = changes.chain(reports.iter().map(|&report| Texts::Report(report)).zip(&mut in_reports));
+    let tasks =
+        changes.chain(reports.iter().map(|&report| Texts::Report(report)).zip(&mut in_reports));
     let mut sifted = tuning.run(size, tasks, |(texts, edits)| {
-        let mut sifter = Sifter { sieves: &sieves, seen: HashSet::default(), unescaped: Vec::new() };
+        let mut sifter =
+            Sifter { sieves: &sieves, seen: HashSet::default(), unescaped: Vec::new() };
         (sifter.suspects(texts, edits, plan), sifter.seen, edits)
     });
     sifted.retain(|(suspects, ..)| !suspects.is_empty());
@@ -67,7 +69,12 @@ pub(super) fn replace<'d>(
                     let mut is_suspect = false;
                     sieves.sift(text.as_bytes(), own.is_some(), &mut |_| is_suspect = true);
                     if is_suspect {
-                        replace_copies([everywhere.as_ref(), own.as_ref()], string, text, &mut copies);
+                        replace_copies(
+                            [everywhere.as_ref(), own.as_ref()],
+                            string,
+                            text,
+                            &mut copies,
+                        );
                     }
                 });
             }
@@ -115,18 +122,26 @@ struct Sifter<'s> {
 }
 
 impl Sifter<'_> {
-    fn suspects<'a>(&mut self, texts: Texts<'a>, edits: &[Edit], plan: &'a Document<'a>) -> Vec<Suspect<'a>> {
+    fn suspects<'a>(
+        &mut self,
+        texts: Texts<'a>,
+        edits: &[Edit],
+        plan: &'a Document<'a>,
+    ) -> Vec<Suspect<'a>> {
         let is_suspect = |suspect: &Suspect<'_>| {
             let [before, after] = suspect.values;
             // Equal sides have equal edits, so one look serves both.
             let after = after.filter(|after| before.map(Node::raw) != Some(after.raw()));
             let sides = before.into_iter().chain(after);
-            sides.fold(false, |any, side| any | self.sift_value(side, edits, !suspect.local.is_empty()))
+            sides.fold(false, |any, side| {
+                any | self.sift_value(side, edits, !suspect.local.is_empty())
+            })
         };
         match texts {
-            Texts::Report(report) => {
-                [Suspect { values: [Some(report), None], local: &[] }].into_iter().filter(is_suspect).collect()
-            }
+            Texts::Report(report) => [Suspect { values: [Some(report), None], local: &[] }]
+                .into_iter()
+                .filter(is_suspect)
+                .collect(),
             Texts::Changes(changes, secrets) => (changes.iter())
                 .map(|change| Suspect {
                     values: [Field::Before, Field::After].map(|side| change.get(side, plan)),

@@ -57,7 +57,9 @@ pub(super) struct Sought {
 impl Sought {
     pub(super) fn forms(&self) -> impl Iterator<Item = Form> {
         let forms = self.forms;
-        (Form::ALL.into_iter().zip(0..)).filter(move |(_, bit)| forms >> bit & 1 == 1).map(|(form, _)| form)
+        (Form::ALL.into_iter().zip(0..))
+            .filter(move |(_, bit)| forms >> bit & 1 == 1)
+            .map(|(form, _)| form)
     }
 }
 
@@ -81,7 +83,11 @@ impl Secrets {
     }
 
     /// Notes the strings in `values`, which the masks of the resource change at `owner` hide.
-    pub(in crate::sanitize) fn note_marked<'d>(&mut self, values: impl Iterator<Item = Node<'d>>, owner: Span) {
+    pub(in crate::sanitize) fn note_marked<'d>(
+        &mut self,
+        values: impl Iterator<Item = Node<'d>>,
+        owner: Span,
+    ) {
         // The two sides of a change mostly hold the same few secrets.
         let mut recent = [""; 4];
         for value in values {
@@ -111,7 +117,8 @@ impl Secrets {
         // The head of each form follows from the head of the secret.
         let head_len = if start.len() < LONG { SHORT } else { LONG };
         let start = &start[..start.ceil_char_boundary(LONG)];
-        let mut all = [Sought { head: Head::default(), secret: value.span(), forms: 0 }; Form::ALL.len()];
+        let mut all =
+            [Sought { head: Head::default(), secret: value.span(), forms: 0 }; Form::ALL.len()];
         for (index, form) in Form::ALL.into_iter().enumerate() {
             form.write(start, &mut self.scratch);
             let mut head = Head::default();
@@ -154,6 +161,8 @@ fn is_address(text: &str) -> bool {
         return false;
     }
     let (address, prefix) = text.split_once('/').unwrap_or((text, "0"));
-    let (Ok(address), Ok(length)) = (address.parse::<IpAddr>(), prefix.parse::<u8>()) else { return false };
+    let (Ok(address), Ok(length)) = (address.parse::<IpAddr>(), prefix.parse::<u8>()) else {
+        return false;
+    };
     length <= if address.is_ipv4() { 32 } else { 128 } && length.to_string() == prefix
 }

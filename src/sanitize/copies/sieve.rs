@@ -19,8 +19,10 @@ impl<const HEAD: usize, const SAMPLE: usize> Sieve<HEAD, SAMPLE> {
 
     pub(super) fn new<'h>(heads: impl Iterator<Item = &'h Head> + Clone) -> Option<Self> {
         let count = heads.clone().count();
-        let mut sieve = (count > 0)
-            .then(|| Self { samples: Filter::new(count * Self::STRIDE), heads: Filter::new(count * 4) })?;
+        let mut sieve = (count > 0).then(|| Self {
+            samples: Filter::new(count * Self::STRIDE),
+            heads: Filter::new(count * 4),
+        })?;
         for head in heads {
             sieve.heads.insert(fold(head));
             head[..HEAD].windows(SAMPLE).for_each(|sample| sieve.samples.insert(number(sample)));

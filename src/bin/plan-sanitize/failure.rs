@@ -1,0 +1,56 @@
+//! How the program tells of an error, or of something worth knowing.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// What ends a command with exit code 2.
+#[derive(Debug)]
+pub struct Failure {
+    pub code: &'static str,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(code: &'static str, message: impl Display) -> Self {
+        Self { code, message: message.to_string() }
+    }
+
+    /// Names the file or other thing that the failure is about.
+    pub fn about(self, subject: impl Display) -> Self {
+        Self::new(self.code, format_args!("{subject}: {}", self.message))
+    }
+
+    pub fn report(self) -> ExitCode {
+        tell(format_args!("error[{}]: {}", self.code, self.message));
+        ExitCode::from(2)
+    }
+}
+
+macro_rules! failure_from {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self::new(error.code(), error)
+            }
+        }
+    )*};
+}
+
+failure_from!(
+    plan_sanitize::Error,
+    plan_sanitize::JsonError,
+    plan_sanitize::KeyError,
+    plan_sanitize::SourceError,
+    plan_sanitize::context::ContextError,
+    plan_sanitize::custom::CollectionError
+);
+
+/// Writes one line to standard error. Whatever users' text it holds stays text.
+pub fn tell(line: impl Display) {
+    let escaped =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    let line: String = line.to_string().chars().map(escaped).collect();
+    // With standard error gone, there is nowhere to say so.
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
