@@ -5,6 +5,8 @@
 mod clock;
 mod engine;
 mod file;
+#[cfg(feature = "hcl")]
+mod hcl;
 mod options;
 mod problem;
 mod set;
@@ -26,6 +28,6 @@ const REGO: Option<Language> = cfg_select! {
 
 /// The HCL engine, in a build that has it.
 const HCL: Option<Language> = cfg_select! {
-    feature = "hcl" => None,
+    feature = "hcl" => Some(Language::of::<hcl::Hcl>()),
     _ => None,
 };

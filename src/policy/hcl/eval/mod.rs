@@ -1,0 +1,252 @@
+//! Evaluates expressions.
+//!
+//! Besides a value, an evaluator notes whether it has read a sensitive input. Such inputs compute
+//! like any other value, and the note keeps whatever came of them out of findings.
+
+mod loops;
+mod operators;
+mod template;
+mod traversal;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub(crate) use self::template::SENSITIVE;
+use super::budget::{Bounds, Budget, out_of_memory};
+use super::functions::{Call, Function};
+use super::inventory::Inventory;
+use super::program::{Expr, Kind, Program, Rule, Special};
+use super::resource::Subject;
+use super::stop::{Outcome, Span, Stop, fail, keep_unknown};
+use super::value::{Number, Text, Value};
+
+/// What all evaluations against one plan share, across threads.
+pub(crate) struct Run<'a> {
+    pub program: &'a Program,
+    pub bounds: Bounds,
+    /// The value of each input that has one.
+    inputs: &'a [Option<Value<'a>>],
+    inventory: &'a Inventory<'a>,
+    shared: Vec<OnceLock<Marked<Outcome<'a>>>>,
+    shared_memory: AtomicUsize,
+}
+
+/// A result, and whether a sensitive input went into it.
+#[derive(Clone)]
+pub(crate) struct Marked<T> {
+    pub inner: T,
+    pub sensitive: bool,
+}
+
+/// A reference that was evaluated.
+pub(crate) struct Read<'a> {
+    pub span: Span,
+    /// `None` if there was nothing there.
+    pub value: Marked<Option<Value<'a>>>,
+    /// Whether it stands in a local, rather than in the expression that was asked for.
+    pub indirect: bool,
+}
+
+/// Evaluates the expressions of one policy for one resource, within one budget.
+pub(crate) struct Evaluator<'a, 'r> {
+    run: &'r Run<'a>,
+    subject: Option<&'r Subject<'a, 'r>>,
+    budget: Budget,
+    /// The policy's own locals, from the definition `first_local` on, once computed.
+    locals: Vec<Option<Marked<Outcome<'a>>>>,
+    first_local: usize,
+    variables: Vec<Marked<Value<'a>>>,
+    sensitive: bool,
+    inside_local: bool,
+    reads: Vec<Read<'a>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        program: &'a Program,
+        inputs: &'a [Option<Value<'a>>],
+        inventory: &'a Inventory<'a>,
+        bounds: Bounds,
+    ) -> Self {
+        let shared = program.definitions.iter().map(|_| OnceLock::new()).collect();
+        Self { program, bounds, inputs, inventory, shared, shared_memory: AtomicUsize::new(0) }
+    }
+
+    /// An evaluator for expressions that concern no resource.
+    pub fn evaluator(&self) -> Evaluator<'a, '_> {
+        Evaluator {
+            run: self,
+            subject: None,
+            budget: Budget::new(self.bounds),
+            locals: Vec::new(),
+            first_local: 0,
+            variables: Vec::new(),
+            sensitive: false,
+            inside_local: false,
+            reads: Vec::new(),
+        }
+    }
+
+    pub fn evaluator_for<'r>(
+        &'r self,
+        rule: &Rule,
+        subject: &'r Subject<'a, 'r>,
+    ) -> Evaluator<'a, 'r> {
+        Evaluator { subject: Some(subject), first_local: rule.first_local, ..self.evaluator() }
+    }
+
+    /// A top-level local, computed by the first thread to ask. Definitions form no cycle, so
+    /// waiting for one another cannot deadlock.
+    pub fn shared(&self, index: usize) -> &Marked<Outcome<'a>> {
+        self.shared[index].get_or_init(|| {
+            let mut evaluator = self.evaluator();
+            let mut result =
+                evaluator.marked(|evaluator| evaluator.eval(&self.program.definitions[index]));
+            let memory = evaluator.budget.memory();
+            if result.inner.is_ok()
+                && self.shared_memory.fetch_add(memory, Ordering::Relaxed) + memory
+                    > self.bounds.memory
+            {
+                result.inner = Err(out_of_memory(&self.bounds));
+            }
+            result
+        })
+    }
+}
+
+impl<'a> Evaluator<'a, '_> {
+    /// Evaluates a filter or a condition, noting afresh what it reads.
+    pub fn test(&mut self, expr: &'a Expr) -> Result<bool, Stop> {
+        self.reads.clear();
+        self.truth(expr)
+    }
+
+    /// What the latest [`test`](Self::test) read, as far as it was noted.
+    pub fn reads(&self) -> &[Read<'a>] {
+        &self.reads
+    }
+
+    pub fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
+        self.compute(expr).map_err(|stop| stop.at(expr.span))
+    }
+
+    fn compute(&mut self, expr: &'a Expr) -> Outcome<'a> {
+        self.budget.spend(1)?;
+        match &expr.kind {
+            // Borrowing spares the threads a reference count to fight over.
+            Kind::Constant(Value::String(text)) => Ok(Value::String(Text::Borrowed(text))),
+            Kind::Constant(value) => Ok(value.clone()),
+            Kind::List(items) => self.list(items),
+            Kind::Object(members) => self.object(members),
+            Kind::Template(parts) => self.template(parts),
+            Kind::Join(list) => self.join(list),
+            Kind::Traversal(traversal) => self.traversal(traversal, expr.span),
+            Kind::Not(operand) => Ok((!self.truth(operand)?).into()),
+            Kind::Negate(operand) => {
+                Ok(Number::ZERO.subtract(&self.eval(operand)?.to_number()?)?.into())
+            }
+            Kind::Binary(operator, operands) => self.binary(*operator, operands),
+            Kind::Conditional(parts) => self.conditional(parts),
+            Kind::For(comprehension) => self.comprehension(comprehension),
+            Kind::Call { function, args, expands_last } => self.call(function, args, *expands_last),
+            Kind::Try(choices) => self.first_success(choices),
+            Kind::Special(function, argument) => self.special(*function, argument),
+            Kind::Fault(fault) => Err(Stop::Fault(fault.clone())),
+        }
+    }
+
+    fn truth(&mut self, expr: &'a Expr) -> Result<bool, Stop> {
+        self.eval(expr)?.to_bool().map_err(|stop| stop.at(expr.span))
+    }
+
+    fn text(&mut self, expr: &'a Expr) -> Result<Text<'a>, Stop> {
+        self.eval(expr)?.to_text().map_err(|stop| stop.at(expr.span))
+    }
+
+    /// Runs `part`, and tells whether that part read anything sensitive.
+    fn marked<T>(&mut self, part: impl FnOnce(&mut Self) -> T) -> Marked<T> {
+        let before = std::mem::take(&mut self.sensitive);
+        let inner = part(self);
+        let sensitive = self.sensitive;
+        self.sensitive |= before;
+        Marked { inner, sensitive }
+    }
+
+    fn unmark<T>(&mut self, marked: Marked<T>) -> T {
+        self.sensitive |= marked.sensitive;
+        marked.inner
+    }
+
+    fn each(&mut self, exprs: &'a [Expr]) -> Result<Vec<Value<'a>>, Stop> {
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(keep_unknown(self.eval(expr))?);
+        }
+        Ok(values)
+    }
+
+    fn list(&mut self, items: &'a [Expr]) -> Outcome<'a> {
+        let items = self.each(items)?;
+        self.budget.admit(Value::list(items))
+    }
+
+    fn object(&mut self, members: &'a [(Expr, Expr)]) -> Outcome<'a> {
+        let mut values = Vec::with_capacity(members.len());
+        for (key, value) in members {
+            values.push((self.text(key)?, keep_unknown(self.eval(value))?));
+        }
+        self.budget.admit(Value::object(values))
+    }
+
+    fn call(&mut self, function: &Function, args: &'a [Expr], expands_last: bool) -> Outcome<'a> {
+        let mut args = self.each(args)?;
+        if let Some(last) = args.pop_if(|_| expands_last) {
+            let list = last.as_list()?;
+            self.budget.allocate_values(list.len())?;
+            args.extend_from_slice(list);
+        }
+        let Run { program, inventory, bounds, .. } = self.run;
+        function.call(Call {
+            args: &args,
+            budget: &mut self.budget,
+            inventory,
+            patterns: &program.patterns,
+            now: bounds.clock.now(),
+        })
+    }
+
+    /// `core::try`. What is unknown, even in part, may yet turn out an error or not.
+    fn first_success(&mut self, choices: &'a [Expr]) -> Outcome<'a> {
+        let mut outcome = None;
+        for choice in choices {
+            match self.eval(choice) {
+                Err(Stop::Fault(fault)) if !fault.fatal => outcome = Some(Err(Stop::Fault(fault))),
+                other => return other?.wholly_known().cloned(),
+            }
+        }
+        outcome.unwrap_or_else(|| fail("`core::try` needs an argument"))
+    }
+
+    fn special(&mut self, function: Special, argument: &'a Expr) -> Outcome<'a> {
+        let before = self.sensitive;
+        let Marked { inner: outcome, sensitive } = self.marked(|this| this.eval(argument));
+        match (function, outcome) {
+            (Special::Can, Err(Stop::Fault(fault))) if !fault.fatal => Ok(false.into()),
+            (Special::Can, outcome) => outcome?.wholly_known().and(Ok(true.into())),
+            (Special::Sensitive, outcome) => {
+                self.unmark(Marked { inner: outcome, sensitive: true })
+            }
+            (Special::Nonsensitive, outcome) => {
+                self.sensitive = before;
+                outcome
+            }
+            (Special::IsSensitive, outcome) => {
+                self.sensitive = before;
+                match outcome? {
+                    Value::Opaque(_) => Ok(true.into()),
+                    value => value.visible().and(Ok(sensitive.into())),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Applies one policy to one resource, and words the findings.
+
+use super::eval::{Evaluator, Marked, Run, SENSITIVE};
+use super::program::{Enforce, Expr, Program, Rule};
+use super::resource::Subject;
+use super::stop::{Fault, Span, Stop};
+use super::value::abbreviate;
+use crate::verdict::{Enforcement, Finding, Reading, Status};
+
+/// What one finding shows: so many values of so many bytes, and a message of so many bytes.
+const MAX_READINGS: usize = 6;
+const MAX_READING_BYTES: usize = 160;
+const MAX_MESSAGE_BYTES: usize = 4096;
+
+/// One policy at work on one operation of one resource.
+struct Trial<'a, 'r> {
+    program: &'a Program,
+    rule: &'a Rule,
+    subject: &'r Subject<'a, 'r>,
+    evaluator: Evaluator<'a, 'r>,
+    level: Enforcement,
+}
+
+/// Adds what `rule` finds about `subject`, if it covers that operation.
+pub(crate) fn judge<'a, 'r>(
+    run: &'r Run<'a>,
+    rule: &'a Rule,
+    subject: &'r Subject<'a, 'r>,
+    findings: &mut Vec<Finding>,
+) {
+    if rule.operations.contains(&subject.operation) {
+        let evaluator = run.evaluator_for(rule, subject);
+        Trial { program: run.program, rule, subject, evaluator, level: Enforcement::Mandatory }
+            .hold(findings);
+    }
+}
+
+impl<'a> Trial<'a, '_> {
+    fn hold(&mut self, findings: &mut Vec<Finding>) {
+        let Rule { filter, level, enforces, .. } = self.rule;
+        let applies = filter.as_ref().map_or(Ok(true), |filter| self.evaluator.test(filter));
+        if let Ok(false) = applies {
+            return;
+        }
+        if let Some(level) = level {
+            match self.evaluator.eval(level).and_then(|level| Rule::enforcement(&level)) {
+                Ok(level) => self.level = level,
+                Err(stop) => {
+                    return findings.push(self.stopped(stop, level, "the enforcement level"));
+                }
+            }
+        }
+        if let (Err(stop), Some(filter)) = (applies, filter) {
+            return findings.push(self.stopped(stop, filter, "the filter"));
+        }
+        for enforce in enforces {
+            match self.evaluator.test(&enforce.condition) {
+                Ok(true) => {}
+                Ok(false) => findings.push(self.failure(enforce)),
+                Err(stop) => {
+                    findings.push(self.stopped(stop, &enforce.condition, "the condition"));
+                    continue;
+                }
+            }
+            findings.extend(enforce.info_message.as_ref().map(|message| self.remark(message)));
+        }
+    }
+
+    fn finding(&self, status: Status, message: String) -> Finding {
+        let finding =
+            Finding::new(self.rule.name.clone(), status, abbreviate(message, MAX_MESSAGE_BYTES));
+        finding.enforced(self.level).about(&*self.subject.resource.address)
+    }
+
+    /// A broken message never hides the failure.
+    fn failure(&mut self, enforce: &'a Enforce) -> Finding {
+        let values = self.readings();
+        let (message, help) =
+            match enforce.error_message.as_ref().map(|message| self.evaluator.message(message)) {
+                Some(Ok(message)) if !message.trim().is_empty() => (Some(message), None),
+                Some(Err(stop)) => (
+                    None,
+                    Some(format!(
+                        "`error_message` could not be evaluated: {}",
+                        stop.into_fault().message
+                    )),
+                ),
+                _ => (None, None),
+            };
+        let message =
+            message.map_or_else(|| "the condition is false".to_owned(), without_last_newline);
+        let mut finding = self.finding(self.level.failure(), message).at(enforce.position.clone());
+        finding.help = help;
+        finding.because(enforce.source.clone(), values)
+    }
+
+    fn remark(&mut self, message: &'a Expr) -> Finding {
+        let text = self.evaluator.message(message).map(without_last_newline);
+        let text = text.unwrap_or_else(|stop| {
+            format!("`info_message` could not be evaluated: {}", stop.into_fault().message)
+        });
+        self.finding(Status::Info, text).at(self.program.position(message.span))
+    }
+
+    /// The finding for an `expr` that gave no answer.
+    fn stopped(&self, stop: Stop, expr: &Expr, what: &str) -> Finding {
+        let (finding, span) = match stop {
+            Stop::Unknown(unknown) => (
+                self.finding(Status::Undecided, format!("{what} cannot be decided: {unknown}")),
+                expr.span,
+            ),
+            Stop::Fault(fault) => {
+                let Fault { message, help, span, .. } = *fault;
+                let mut finding =
+                    self.finding(Status::Error, format!("{what} cannot be evaluated: {message}"));
+                finding.help = help.map(Into::into);
+                (finding, span.unwrap_or(expr.span))
+            }
+        };
+        // Overrides and reports find a finding's policy by its position, so that stays in the policy.
+        let position =
+            self.program.position(if self.rule.encloses(span) { span } else { expr.span });
+        finding.at(position).because(self.source(span), self.readings())
+    }
+
+    fn source(&self, span: Span) -> String {
+        abbreviate(self.program.source(span).to_owned(), MAX_MESSAGE_BYTES)
+    }
+
+    /// What the latest condition read: its own references first, then those of its locals.
+    fn readings(&self) -> Vec<Reading> {
+        let reads = self.evaluator.reads();
+        let ordered = [false, true]
+            .into_iter()
+            .flat_map(|indirect| reads.iter().filter(move |read| read.indirect == indirect));
+        let mut readings: Vec<Reading> = Vec::new();
+        for read in ordered {
+            let expression = self.program.source(read.span);
+            if readings.len() < MAX_READINGS
+                && readings.iter().all(|reading| *reading.expression != *expression)
+            {
+                let value = match &read.value {
+                    Marked { sensitive: true, .. } => SENSITIVE.to_owned(),
+                    Marked { inner: Some(value), .. } => value.preview(MAX_READING_BYTES),
+                    Marked { inner: None, .. } => "(no value)".to_owned(),
+                };
+                readings.push(Reading { expression: expression.into(), value });
+            }
+        }
+        readings
+    }
+}
+
+/// A heredoc always ends in a newline, which is no part of the message.
+fn without_last_newline(mut text: String) -> String {
+    text.truncate(text.trim_end_matches('\n').len());
+    text
+}

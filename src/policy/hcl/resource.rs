@@ -1,0 +1,246 @@
+//! A resource as policies see it, whether from a plan or from a test's mock.
+//!
+//! An attribute of a planned resource stays JSON text until a policy reads it.
+
+use std::cell::RefCell;
+
+use super::program::Side;
+use super::value::{Path, Reader, Text, Value};
+use crate::json::{Kind, Node};
+
+/// What a plan does to a resource. A replacement is a create and a delete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Create,
+    Update,
+    Delete,
+    NoOp,
+}
+
+impl Operation {
+    pub const ALL: [Self; 4] = [Self::Create, Self::Update, Self::Delete, Self::NoOp];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Delete => "delete",
+            Self::NoOp => "no-op",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|operation| operation.name() == name)
+    }
+}
+
+/// The attributes of a resource before or after its change.
+#[derive(Clone)]
+pub(crate) enum State<'a> {
+    Planned { known: Option<Node<'a>>, unknown: Option<Node<'a>> },
+    Given(Value<'a>),
+}
+
+impl<'a> State<'a> {
+    /// All of it, with `name` as the start of the origin of whatever is hidden.
+    pub fn whole(&self, name: &str) -> Value<'a> {
+        match self {
+            Self::Planned { known, unknown } => {
+                Reader::BORROWING.read(*known, *unknown, Path::Root(name)).unwrap_or(Value::Null)
+            }
+            Self::Given(value) => value.clone(),
+        }
+    }
+
+    /// One attribute, if it has that. Of a state that is hidden whole, any attribute is hidden.
+    pub fn attribute(&self, name: &str, key: &str) -> Option<Value<'a>> {
+        match self {
+            Self::Planned { known: Some(known), unknown }
+                if known.kind() == Kind::Object
+                    && unknown.and_then(|mask| mask.as_bool()) != Some(true) =>
+            {
+                Reader::BORROWING.read(
+                    known.get(key),
+                    unknown.and_then(|mask| mask.get(key)),
+                    Path::Key(&Path::Root(name), key),
+                )
+            }
+            _ => match self.whole(name).as_object() {
+                Ok(object) => object.get(key).cloned(),
+                Err(stop) => super::stop::keep_unknown(Err(stop)).ok(),
+            },
+        }
+    }
+}
+
+/// A managed resource.
+pub(crate) struct Resource<'a> {
+    pub address: Text<'a>,
+    pub resource_type: Text<'a>,
+    pub module: Text<'a>,
+    pub provider: Text<'a>,
+    /// Whether the plan has each of [`Operation::ALL`] for it.
+    operations: [bool; 4],
+    /// Whether the plan has an action for it that no operation describes.
+    pub has_strange_action: bool,
+    pub before: State<'a>,
+    pub after: State<'a>,
+    /// The fields of `meta` that a mock sets.
+    pub meta: Option<Value<'a>>,
+}
+
+impl<'a> Resource<'a> {
+    /// Reads an entry of `resource_changes`. Data sources and deposed objects give `None`.
+    pub fn planned(entry: Node<'a>) -> Option<Self> {
+        let [address, module, mode, resource_type, provider, deposed, change] = fields(
+            entry,
+            ["address", "module_address", "mode", "type", "provider_name", "deposed", "change"],
+        );
+        let text = |node: Option<Node<'a>>| {
+            Text::from(node.and_then(|node| node.as_str()).unwrap_or_default())
+        };
+        if &*text(mode) == "data" || !text(deposed).is_empty() {
+            return None;
+        }
+        let [actions, before, after, unknown] = change.map_or([None; 4], |change| {
+            fields(change, ["actions", "before", "after", "after_unknown"])
+        });
+        let (mut operations, mut recognised) = ([false; 4], None);
+        for action in actions.iter().flat_map(|actions| actions.elements()) {
+            let action = text(Some(action));
+            let operation = Operation::named(&action)
+                .inspect(|&operation| operations[operation as usize] = true);
+            *recognised.get_or_insert(true) &=
+                operation.is_some() || matches!(&*action, "read" | "forget");
+        }
+        Some(Self {
+            address: text(address),
+            resource_type: text(resource_type),
+            module: text(module),
+            provider: text(provider),
+            operations,
+            has_strange_action: recognised != Some(true),
+            before: State::Planned { known: before, unknown: None },
+            after: State::Planned { known: after, unknown },
+            meta: None,
+        })
+    }
+
+    pub fn mock(
+        address: &'a str,
+        resource_type: &'a str,
+        operation: Operation,
+        [after, before, meta]: [Value<'a>; 3],
+    ) -> Self {
+        Self {
+            address: Text::Borrowed(address),
+            resource_type: Text::Borrowed(resource_type),
+            module: Text::Borrowed(""),
+            provider: Text::Borrowed(resource_type.split('_').next().unwrap_or_default()),
+            operations: Operation::ALL.map(|other| other == operation),
+            has_strange_action: false,
+            before: State::Given(before),
+            after: State::Given(after),
+            meta: Some(meta),
+        }
+    }
+
+    pub fn operations(&self) -> impl Iterator<Item = Operation> {
+        Operation::ALL.into_iter().filter(|&operation| self.operations[operation as usize])
+    }
+
+    /// Whether it exists once the plan is applied.
+    pub fn remains(&self) -> bool {
+        self.operations().any(|operation| operation != Operation::Delete)
+    }
+}
+
+/// The members of `object` with these names, found in one pass.
+fn fields<'a, const N: usize>(object: Node<'a>, names: [&str; N]) -> [Option<Node<'a>>; N] {
+    let mut found = [None; N];
+    for (key, value) in object.members() {
+        let key = key.as_str().unwrap_or_default();
+        if let Some(position) = names.iter().position(|name| *name == key) {
+            found[position] = Some(value);
+        }
+    }
+    found
+}
+
+/// One operation on one resource: what `attrs`, `prior_attrs` and `meta` refer to.
+pub(crate) struct Subject<'a, 'r> {
+    pub resource: &'r Resource<'a>,
+    pub operation: Operation,
+    workspace_tags: &'r Value<'a>,
+    /// What policies have read so far: an attribute, or without a key a whole side.
+    seen: RefCell<Vec<(Side, Option<&'a str>, Value<'a>)>>,
+}
+
+impl<'a, 'r> Subject<'a, 'r> {
+    pub fn new(
+        resource: &'r Resource<'a>,
+        operation: Operation,
+        workspace_tags: &'r Value<'a>,
+    ) -> Self {
+        Self { resource, operation, workspace_tags, seen: RefCell::default() }
+    }
+
+    pub fn whole(&self, side: Side) -> Value<'a> {
+        let read = || match (side, self.operation) {
+            (Side::Meta, _) => self.meta(),
+            (Side::PriorAttrs, _) => self.resource.before.whole(side.name()),
+            (Side::Attrs, Operation::Delete) => match self.whole(Side::PriorAttrs) {
+                Value::Object(prior) => {
+                    Value::object(prior.iter().map(|(key, _)| (key.clone(), Value::Null)))
+                }
+                other => other,
+            },
+            (Side::Attrs, _) => self.resource.after.whole(side.name()),
+        };
+        self.remember(side, None, || Some(read())).unwrap_or(Value::Null)
+    }
+
+    pub fn attribute(&self, side: Side, key: &'a str) -> Option<Value<'a>> {
+        self.remember(side, Some(key), || match (side, self.operation) {
+            (Side::Meta, _) | (Side::Attrs, Operation::Delete) => {
+                State::Given(self.whole(side)).attribute(side.name(), key)
+            }
+            (Side::PriorAttrs, _) => self.resource.before.attribute(side.name(), key),
+            (Side::Attrs, _) => self.resource.after.attribute(side.name(), key),
+        })
+    }
+
+    fn remember(
+        &self,
+        side: Side,
+        key: Option<&'a str>,
+        read: impl FnOnce() -> Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
+        if let Some((.., value)) =
+            self.seen.borrow().iter().find(|seen| (seen.0, seen.1) == (side, key))
+        {
+            return Some(value.clone());
+        }
+        read().inspect(|value| self.seen.borrow_mut().push((side, key, value.clone())))
+    }
+
+    fn meta(&self) -> Value<'a> {
+        let Resource { module, provider, resource_type, meta, .. } = self.resource;
+        let field = |(name, value)| (Text::Borrowed(name), value);
+        let stack = ["deployment_group", "deployment_name", "stack_name"]
+            .map(|name| field((name, Value::Null)));
+        let derived = [
+            ("module_path", Value::String(module.clone())),
+            ("operation", Value::String(Text::Borrowed(self.operation.name()))),
+            ("provider_type", Value::string(provider.rsplit('/').next().unwrap_or_default())),
+            ("tfe_stack", Value::object(stack)),
+            ("tfe_workspace", Value::object([field(("tags", self.workspace_tags.clone()))])),
+            ("type", Value::String(resource_type.clone())),
+        ];
+        let given = meta
+            .iter()
+            .filter_map(|meta| meta.as_object().ok())
+            .flat_map(|meta| meta.iter().cloned());
+        Value::object(derived.into_iter().map(field).chain(given))
+    }
+}

@@ -1,0 +1,104 @@
+//! The two ways in which an expression yields no value: it is unknown, or it fails.
+//!
+//! Both travel up as errors. Looking into a value that cannot be seen raises [`Stop::Unknown`], so
+//! an operator or a function handles unknown and sensitive values by writing `?`.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::value::{Unknown, Value};
+
+/// What evaluating an expression gives.
+pub(crate) type Outcome<'a> = Result<Value<'a>, Stop>;
+
+/// Why there is no value.
+#[derive(Clone, Debug)]
+pub(crate) enum Stop {
+    Unknown(Arc<Unknown>),
+    Fault(Box<Fault>),
+}
+
+/// A mistake in a policy, or a bound that it passed. Never quotes a computed value.
+#[derive(Clone, Debug)]
+pub(crate) struct Fault {
+    pub message: Cow<'static, str>,
+    pub help: Option<Cow<'static, str>>,
+    /// The innermost expression that the fault passed through.
+    pub span: Option<Span>,
+    /// Whether `core::try` and a deciding operand must let it through.
+    pub fatal: bool,
+}
+
+/// Bytes of one source file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub file: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+impl Fault {
+    pub fn new(message: impl Into<Cow<'static, str>>) -> Self {
+        Self { message: message.into(), help: None, span: None, fatal: false }
+    }
+
+    pub fn help(self, help: impl Into<Cow<'static, str>>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        Self { span: self.span.or(Some(span)), ..self }
+    }
+
+    pub fn fatal(self) -> Self {
+        Self { fatal: true, ..self }
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(Box::new(fault))
+    }
+}
+
+impl Stop {
+    /// Places a fault that has no place yet.
+    pub fn at(mut self, span: Span) -> Self {
+        if let Self::Fault(fault) = &mut self {
+            fault.span.get_or_insert(span);
+        }
+        self
+    }
+
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Fault(fault) if fault.fatal)
+    }
+
+    /// The fault, where a value must be known: in an input's default, say.
+    pub fn into_fault(self) -> Fault {
+        match self {
+            Self::Unknown(unknown) => Fault::new(unknown.to_string()),
+            Self::Fault(fault) => *fault,
+        }
+    }
+}
+
+/// Fails with a fault that `core::try` can catch.
+pub(crate) fn fail<T>(message: impl Into<Cow<'static, str>>) -> Result<T, Stop> {
+    Err(Fault::new(message).into())
+}
+
+/// Turns an unknown outcome into a value that a collection can hold.
+pub(crate) fn keep_unknown(outcome: Outcome<'_>) -> Outcome<'_> {
+    match outcome {
+        Err(Stop::Unknown(unknown)) => Ok(Value::Unknown(unknown)),
+        other => other,
+    }
+}
