@@ -9,6 +9,8 @@ mod file;
 mod hcl;
 mod options;
 mod problem;
+#[cfg(feature = "rego")]
+mod rego;
 mod set;
 mod sources;
 mod testing;
@@ -22,7 +24,7 @@ pub use testing::{TestOutcome, TestResult, TestRun};
 
 /// The Rego engine, in a build that has it.
 const REGO: Option<Language> = cfg_select! {
-    feature = "rego" => None,
+    feature = "rego" => Some(Language::of::<rego::Rego>()),
     _ => None,
 };
 

@@ -1,0 +1,233 @@
+//! Regular expressions in Go's dialect, and globs, both translated for the `regex` crate.
+
+use std::collections::HashMap;
+
+use regex::{Captures, Regex, RegexBuilder};
+use regorus::Value;
+
+use super::{
+    ALL, Args, Builtin, Context, FIRST, Fault, Outcome, SECOND, array, bounded_array, builtin,
+    check_text, integer, string,
+};
+use crate::policy::rego::value::members;
+
+const MAX_CACHED: usize = 256;
+const MAX_COMPILED_BYTES: usize = 8 << 20;
+const MALFORMED: Fault = Fault::Invalid("a pattern is malformed");
+
+pub(super) const TABLE: &[Builtin] = &[
+    builtin("regex.match", 2, ALL, is_match),
+    builtin("re_match", 2, ALL, is_match),
+    builtin("regex.is_valid", 1, FIRST, |a, context| {
+        match string(a[0]).and_then(|pattern| context.patterns.get(pattern)) {
+            Err(limit @ Fault::Limit(_)) => Err(limit),
+            other => Ok(other.is_ok().into()),
+        }
+    }),
+    builtin("regex.split", 2, ALL, |a, context| {
+        let (pattern, text) = (string(a[0])?, string(a[1])?);
+        let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
+        for found in context.patterns.get(pattern)?.find_iter(text).take(super::MAX_MEMBERS + 2) {
+            end = found.start();
+            parts.extend((found.end() != 0).then(|| &text[start..end]));
+            start = found.end();
+        }
+        parts.extend(
+            (end != text.len() || text.is_empty() && !pattern.is_empty()).then(|| &text[start..]),
+        );
+        bounded_array(parts)
+    }),
+    builtin("regex.find_n", 3, ALL, |a, context| {
+        let found = context.patterns.get(string(a[0])?)?.find_iter(string(a[1])?);
+        bounded_array(found.take(limit(a[2])?).map(|found| found.as_str()))
+    }),
+    builtin("regex.find_all_string_submatch_n", 3, ALL, |a, context| {
+        let found = context.patterns.get(string(a[0])?)?.captures_iter(string(a[1])?);
+        let groups =
+            |found: Captures<'_>| array(found.iter().map(|g| g.map_or("", |g| g.as_str())));
+        bounded_array(found.take(limit(a[2])?).map(groups))
+    }),
+    builtin("regex.replace", 3, FIRST | SECOND, |a, context| {
+        let (text, replacement) = (string(a[0])?, string(a[2])?);
+        let (mut out, mut copied, groups) = (String::new(), 0, replacement.matches('$').count());
+        for found in context.patterns.get(string(a[1])?)?.captures_iter(text) {
+            let whole = found.get_match();
+            check_text(out.len().saturating_add(groups.saturating_mul(whole.len())))?;
+            out.push_str(&text[copied..whole.start()]);
+            found.expand(replacement, &mut out);
+            copied = whole.end();
+        }
+        Ok((out + &text[copied..]).into())
+    }),
+    builtin("glob.match", 3, ALL, |a, context| {
+        let delimiters = match a[1] {
+            Value::Null => String::new(),
+            Value::Array(none) if none.is_empty() => ".".to_owned(),
+            Value::Array(_) => members(a[1]).map(delimiter).collect::<Outcome<_>>()?,
+            _ => return Err(Fault::Invalid("the delimiters are not an array")),
+        };
+        let pattern = glob_to_regex(string(a[0])?, &delimiters)?;
+        Ok(context.patterns.get(&pattern)?.is_match(string(a[2])?).into())
+    }),
+    builtin("glob.quote_meta", 1, FIRST, |a, _| {
+        let escaped =
+            string(a[0])?.chars().flat_map(|c| [r"*?\[]{}".contains(c).then_some('\\'), Some(c)]);
+        Ok(escaped.flatten().collect::<String>().into())
+    }),
+];
+
+/// Compiled expressions by their source.
+#[derive(Default)]
+pub(super) struct Patterns(HashMap<Box<str>, Outcome<Regex>>);
+
+impl Patterns {
+    fn get(&mut self, pattern: &str) -> Outcome<&Regex> {
+        if !self.0.contains_key(pattern) {
+            if self.0.len() >= MAX_CACHED {
+                self.0.clear();
+            }
+            self.0.insert(pattern.into(), compile(pattern));
+        }
+        self.0[pattern].as_ref().map_err(|fault| *fault)
+    }
+}
+
+fn compile(pattern: &str) -> Outcome<Regex> {
+    let mut builder = RegexBuilder::new(&from_go(pattern)?);
+    builder.octal(true).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
+        regex::Error::Syntax(_) => MALFORMED,
+        _ => Fault::Limit("a regular expression is too large"),
+    })
+}
+
+fn is_match(args: &Args<'_>, context: &mut Context) -> Outcome {
+    Ok(context.patterns.get(string(args[0])?)?.is_match(string(args[1])?).into())
+}
+
+/// A negative count is no limit.
+fn limit(count: &Value) -> Outcome<usize> {
+    Ok(usize::try_from(integer(count)?).unwrap_or(usize::MAX))
+}
+
+fn delimiter(value: &Value) -> Outcome<&str> {
+    let text = string(value)?;
+    if text.chars().count() == 1 {
+        Ok(text)
+    } else {
+        Err(Fault::Invalid("a delimiter is not one character"))
+    }
+}
+
+fn literal(c: char) -> String {
+    regex::escape(c.encode_utf8(&mut [0; 4]))
+}
+
+/// In Go, `\d`, `\s`, `\w` and `\b` are ASCII, a brace that starts no repetition is itself, and a
+/// class has no nested classes or set operations.
+fn from_go(pattern: &str) -> Outcome<String> {
+    let (mut out, mut rest) = (String::new(), pattern.chars());
+    while let Some(c) = rest.next() {
+        match c {
+            '\\' if rest.as_str().starts_with('Q') => {
+                let quoted = &rest.as_str()[1..];
+                let (quoted, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
+                out += &regex::escape(quoted);
+                rest = after.chars();
+            }
+            '\\' => out += &escape(&mut rest)?,
+            '[' => out += &class(&mut rest)?,
+            '{' if !starts_repetition(rest.as_str()) => out += r"\{",
+            _ => out.push(c),
+        }
+    }
+    Ok(out)
+}
+
+fn starts_repetition(after_brace: &str) -> bool {
+    let Some((counts, _)) = after_brace.split_once('}') else { return false };
+    let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
+    !least.is_empty() && least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit())
+}
+
+fn escape(rest: &mut std::str::Chars<'_>) -> Outcome<String> {
+    Ok(match rest.next().ok_or(MALFORMED)? {
+        'd' => "[0-9]".to_owned(),
+        'D' => "[^0-9]".to_owned(),
+        'w' => "[0-9A-Za-z_]".to_owned(),
+        'W' => "[^0-9A-Za-z_]".to_owned(),
+        's' => r"[\t\n\f\r ]".to_owned(),
+        'S' => r"[^\t\n\f\r ]".to_owned(),
+        c @ ('b' | 'B') => format!(r"(?-u:\{c})"),
+        c @ ('p' | 'P' | 'x') if rest.as_str().starts_with('{') => {
+            let (name, after) = rest.as_str()[1..].split_once('}').ok_or(MALFORMED)?;
+            *rest = after.chars();
+            match name.strip_prefix('^') {
+                Some(name) => format!(r"\{}{{{name}}}", if c == 'p' { 'P' } else { 'p' }),
+                None => format!(r"\{c}{{{name}}}"),
+            }
+        }
+        '1'..='9' if !rest.as_str().starts_with(|c: char| c.is_digit(8)) => return Err(MALFORMED),
+        'u' | 'U' => return Err(MALFORMED),
+        c if c.is_ascii() && !c.is_ascii_alphanumeric() => literal(c),
+        c => format!(r"\{c}"),
+    })
+}
+
+/// From after the opening bracket.
+fn class(rest: &mut std::str::Chars<'_>) -> Outcome<String> {
+    let mut out = "[".to_owned();
+    if rest.as_str().starts_with('^') {
+        out.extend(rest.next());
+    }
+    // Whether a `-` here would make a range from the item before it, and whether one just did.
+    let (start, mut may_range, mut in_range) = (out.len(), false, false);
+    loop {
+        let item = match rest.next().ok_or(MALFORMED)? {
+            ']' if out.len() > start => return Ok(out + "]"),
+            '-' if may_range && !rest.as_str().starts_with(']') => "-".to_owned(),
+            '[' if rest.as_str().starts_with(':')
+                && let Some((name, after)) = rest.as_str().split_once(":]") =>
+            {
+                *rest = after.chars();
+                format!("[{name}:]")
+            }
+            '\\' => escape(rest)?,
+            c => literal(c),
+        };
+        let is_class = item.starts_with('[') || item.starts_with(r"\p") || item.starts_with(r"\P");
+        (may_range, in_range) = (item != "-" && !in_range && !is_class, item == "-");
+        out += &item;
+    }
+}
+
+fn glob_to_regex(glob: &str, delimiters: &str) -> Outcome<String> {
+    let one = match delimiters {
+        "" => ".".to_owned(),
+        _ => format!("[^{}]", regex::escape(delimiters)),
+    };
+    let (mut out, mut rest, mut braces) = ("(?s)^".to_owned(), glob.chars().peekable(), 0);
+    while let Some(c) = rest.next() {
+        match c {
+            '*' if rest.next_if_eq(&'*').is_some() => out += ".*",
+            '*' => out.extend([&one, "*"]),
+            '?' => out += &one,
+            '\\' => out.extend(rest.next().map(literal)),
+            '[' => {
+                out += if rest.next_if_eq(&'!').is_some() { "[^" } else { "[" };
+                loop {
+                    match rest.next().ok_or(MALFORMED)? {
+                        ']' => break out.push(']'),
+                        '-' => out.push('-'),
+                        '\\' => out.extend(rest.next().map(literal)),
+                        c => out += &literal(c),
+                    }
+                }
+            }
+            '{' => (braces, out) = (braces + 1, out + "(?:"),
+            ',' if braces > 0 => out.push('|'),
+            '}' if braces > 0 => (braces, out) = (braces - 1, out + ")"),
+            c => out += &literal(c),
+        }
+    }
+    Ok(out + &")".repeat(braces) + "$")
+}
