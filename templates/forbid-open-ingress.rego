@@ -1,0 +1,49 @@
+# Deny AWS security groups that let the whole internet in, except on the ports of the web.
+package zenfra
+
+public_ports := {80, 443}
+
+whole_internet := {"0.0.0.0/0", "::/0"}
+
+deny contains msg if {
+	some resource in input.terraform.resource_changes
+	some rule in ingress_rules(resource)
+	some source in ingress_sources(rule)
+	source in whole_internet
+	not is_public_port(rule)
+	msg := sprintf("%s lets %s in on %s", [resource.address, source, port_range(rule)])
+}
+
+ingress_rules(resource) := resource.change.after.ingress if {
+	resource.type in {"aws_security_group", "aws_default_security_group"}
+}
+
+ingress_rules(resource) := [resource.change.after] if {
+	resource.type == "aws_security_group_rule"
+	resource.change.after.type == "ingress"
+}
+
+ingress_rules(resource) := [resource.change.after] if resource.type == "aws_vpc_security_group_ingress_rule"
+
+# Each is trimmed, so that one which is sensitive is undecided rather than merely unequal.
+ingress_sources(rule) := {trim_space(source) | some source in sources; is_string(source)} if {
+	listed := [source | some list in ["cidr_blocks", "ipv6_cidr_blocks"]; some source in rule[list]]
+	sources := array.concat(listed, [rule[name] | some name in ["cidr_ipv4", "cidr_ipv6"]])
+}
+
+is_public_port(rule) if {
+	not is_every_protocol(rule)
+	rule.from_port == rule.to_port
+	rule.from_port in public_ports
+}
+
+is_every_protocol(rule) if {
+	some name in ["protocol", "ip_protocol"]
+	rule[name] in {"-1", "all"}
+}
+
+port_range(rule) := "every port" if {
+	is_every_protocol(rule)
+} else := sprintf("ports %v to %v", [rule.from_port, rule.to_port]) if {
+	is_number(rule.from_port)
+} else := "ports that are not yet known"
