@@ -37,6 +37,7 @@ pub mod custom;
 mod input;
 mod json;
 mod plan;
+#[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod policy;
 mod sanitize;
 mod source;
