@@ -27,7 +27,8 @@
 //! | sanitize plans | [`Sanitizer`], [`Key`], [`context`] |
 //! | store, reopen or view an input | [`PolicyInput`] |
 //! | attach scanner reports | [`custom`] |
-//! | evaluate policies | [`policy`], [`verdict`] |
+//! | evaluate policies | [`policy`], [`verdict`], [`report`] |
+//! | serve views and dry-runs | [`run`] |
 //!
 //! The features `cli`, `rego` and `hcl` are on by default. Without them, a host links the
 //! sanitizer alone.
@@ -39,6 +40,10 @@ mod json;
 mod plan;
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod policy;
+#[cfg(any(feature = "rego", feature = "hcl"))]
+pub mod report;
+#[cfg(any(feature = "rego", feature = "hcl"))]
+pub mod run;
 mod sanitize;
 mod source;
 #[doc(hidden)]

@@ -13,6 +13,7 @@ mod problem;
 mod rego;
 mod set;
 mod sources;
+mod template;
 mod testing;
 
 use engine::Language;
@@ -20,6 +21,7 @@ pub use options::{Inputs, Options, Override};
 pub use problem::{LoadError, Problem};
 pub use set::PolicySet;
 pub use sources::Sources;
+pub use template::Template;
 pub use testing::{TestOutcome, TestResult, TestRun};
 
 /// The Rego engine, in a build that has it.

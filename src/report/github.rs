@@ -1,0 +1,27 @@
+//! The report as workflow commands, which GitHub Actions shows as annotations.
+
+use std::fmt::{self, Write};
+
+use super::escape::workflow;
+use super::{Report, describe, label, title};
+use crate::verdict::{Status, Verdict};
+
+pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
+    for (input, finding) in report.findings() {
+        let command = match (finding.verdict(), finding.status) {
+            (Verdict::Allowed, Status::Info) => "notice",
+            (Verdict::Allowed, _) => "warning",
+            _ => "error",
+        };
+        write!(out, "::{command} ")?;
+        if let Some(at) = &finding.position {
+            write!(out, "file={},line={},col={},", workflow(&at.file, true), at.line, at.column)?;
+        }
+        write!(out, "title={}%3A {}", label(finding), workflow(&finding.policy, true))?;
+        if report.inputs.len() > 1 {
+            write!(out, " in {}", workflow(&input.name, true))?;
+        }
+        writeln!(out, "::{}", workflow(&describe(finding), false))?;
+    }
+    writeln!(out, "{}: {}", title(report.verdict()), report.summary())
+}
