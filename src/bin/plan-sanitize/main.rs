@@ -3,6 +3,9 @@
 mod failure;
 mod files;
 mod keys;
+mod manual;
+#[cfg(any(feature = "rego", feature = "hcl"))]
+mod policies;
 mod sanitize;
 mod sanitize_flags;
 mod view;
@@ -15,7 +18,7 @@ use failure::Failure;
 
 /// Turns a Terraform or OpenTofu plan into a policy input in which secrets are tokens
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = manual::MAIN)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -26,21 +29,32 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    #[cfg(any(feature = "rego", feature = "hcl"))]
+    #[command(flatten)]
+    Policies(policies::Command),
     /// Print a new key
     Keygen,
     /// Print the token of the JSON value on standard input
     Token(keys::TokenArgs),
     /// Print a policy input without the values of its resources and reports
     View(view::Args),
+    /// Print a completion script for a shell
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => sanitize::run(&cli.sanitize),
+        #[cfg(any(feature = "rego", feature = "hcl"))]
+        Some(Command::Policies(command)) => policies::run(&command),
         Some(Command::Keygen) => keys::keygen(),
         Some(Command::Token(args)) => keys::token(&args),
         Some(Command::View(args)) => view::run(&args),
+        Some(Command::Completions(args)) => manual::completions(&args),
+        Some(Command::Man) => manual::man(),
     };
     outcome.unwrap_or_else(Failure::report)
 }

@@ -85,6 +85,13 @@ pub struct Settings {
 }
 
 impl SanitizeFlags {
+    /// Whether any flag adds to the policy input or hides more of it.
+    #[cfg(any(feature = "rego", feature = "hcl"))]
+    pub fn shape_the_input(&self) -> bool {
+        let attached = [&self.context, &self.reports, &self.collection];
+        attached.iter().any(|path| path.is_some()) || !self.also_hide.is_empty()
+    }
+
     pub fn resolve(&self) -> Result<Settings, Failure> {
         let key = self.key.read()?.map(|key| match &self.key_id {
             Some(id) => key.with_id(id),

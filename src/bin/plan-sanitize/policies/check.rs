@@ -1,0 +1,160 @@
+//! The `check` command: plans in, reports and a verdict out.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use plan_sanitize::policy::{LoadError, Options, Override, PolicySet, Problem};
+use plan_sanitize::report::{Checked, Format, Report};
+use plan_sanitize::verdict::{Evaluation, Policy};
+use plan_sanitize::{Error, PolicyInput, SourceError};
+
+use super::flags::{PolicyFlags, show, wants_color};
+use crate::failure::Failure;
+use crate::files::{self, Input};
+use crate::sanitize_flags::{SanitizeFlags, Settings, explain};
+
+#[derive(clap::Args)]
+#[group(id = "check")]
+pub struct Args {
+    /// Plans in JSON form, or policy inputs, plain or stored [default: standard input]
+    #[arg(value_name = "PLAN|INPUT")]
+    operands: Vec<PathBuf>,
+
+    #[command(flatten)]
+    policies: PolicyFlags,
+
+    /// Let a plan through although a policy depends on a sensitive or unknown value
+    #[arg(long)]
+    allow_undecided: bool,
+
+    /// HCL: let a mandatory_overridable policy's failures through; may be repeated
+    #[arg(long = "override", value_name = "[FILE:]NAME")]
+    overrides: Vec<Override>,
+
+    #[command(flatten)]
+    reports: ReportFlags,
+
+    #[command(flatten)]
+    sanitizing: SanitizeFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+struct ReportFlags {
+    /// What to write to standard output
+    #[arg(short, long, default_value = "text")]
+    #[arg(value_parser = PossibleValuesParser::new(Format::ALL.map(|(name, _)| name)).try_map(|name| name.parse::<Format>()))]
+    format: Format,
+
+    /// Write a report to a file as well, like sarif=policy.sarif; may be repeated
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_report)]
+    files: Vec<(Format, PathBuf)>,
+
+    /// List every finding in text and Markdown, however many there are
+    #[arg(long)]
+    all: bool,
+}
+
+fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, path) =
+        text.split_once('=').ok_or("give a format and a file, like json=report.json")?;
+    Ok((format.parse().map_err(|error| format!("{error}"))?, path.into()))
+}
+
+pub fn run(args: &Args) -> Result<ExitCode, Failure> {
+    // `-p policies/*.rego` gives the flag its first file only, and leaves the others as operands.
+    let (more_policies, plans): (Vec<_>, Vec<_>) = (args.operands.iter())
+        .partition(|path| path.extension().is_some_and(|end| end == "rego" || end == "hcl"));
+    if let Some(exit) =
+        files::help_at_terminal(plans.first().map(|path| path.as_path()), Some("check"))
+    {
+        return Ok(exit);
+    }
+    let mut plans: Vec<_> = plans.into_iter().map(|path| Input::new(Some(path))).collect();
+    if plans.is_empty() {
+        plans.push(Input::new(None));
+    }
+
+    match prepare(args, &more_policies) {
+        Ok((policies, settings)) => {
+            let check = |&plan: &Input<'_>| match read(
+                plan,
+                &settings,
+                args.sanitizing.shape_the_input(),
+            ) {
+                Ok(input) => {
+                    explain(&input);
+                    let evaluation = policies.evaluate(&input);
+                    Checked { name: plan.to_string(), delta: Some(input.delta()), evaluation }
+                }
+                Err(error) => unchecked(plan, told(Failure::from(error).about(plan))),
+            };
+            args.reports.write(policies.policies(), &plans.iter().map(check).collect::<Vec<_>>())
+        }
+        Err(evaluation) => {
+            let checked = plans.iter().map(|&plan| unchecked(plan, evaluation.clone()));
+            args.reports.write(&[], &checked.collect::<Vec<_>>())
+        }
+    }
+}
+
+/// What every plan needs. A failure has been told, and comes back as findings for the reports.
+fn prepare(args: &Args, more_policies: &[&PathBuf]) -> Result<(PolicySet, Settings), Evaluation> {
+    let options = Options {
+        allow_undecided: args.allow_undecided,
+        overrides: args.overrides.clone(),
+        ..args.policies.options().map_err(told)?
+    };
+    let compile = || {
+        let mut sources = args.policies.sources()?;
+        more_policies.iter().try_fold(&mut sources, |sources, path| sources.read(path))?;
+        PolicySet::compile(&sources, options)
+    };
+    let policies = compile().map_err(|error: LoadError| {
+        show(error.problems());
+        Evaluation::new(error.problems().iter().map(Problem::to_finding).collect())
+    })?;
+    show(policies.warnings());
+    Ok((policies, args.sanitizing.resolve().map_err(told)?))
+}
+
+/// A finished input would ignore flags such as `--reports`, so with those only a plan will do.
+fn read(source: Input<'_>, settings: &Settings, needs_plan: bool) -> Result<PolicyInput, Error> {
+    let Settings { sanitizer, attachments, .. } = settings;
+    let limits = sanitizer.current_limits();
+    match source.read(limits.plan.max(limits.input).max(limits.stored)) {
+        Err(SourceError::TooLarge { .. }) => Err(Error::PlanTooLarge { limit: limits.plan }),
+        bytes if needs_plan => sanitizer.sanitize(&bytes?, attachments),
+        bytes => sanitizer.sanitize_or_open(&bytes?, attachments),
+    }
+}
+
+fn told(failure: Failure) -> Evaluation {
+    let evaluation = Evaluation::failed(failure.code, &failure.message);
+    failure.report();
+    evaluation
+}
+
+fn unchecked(plan: Input<'_>, evaluation: Evaluation) -> Checked {
+    Checked { name: plan.to_string(), delta: None, evaluation }
+}
+
+impl ReportFlags {
+    fn write(&self, policies: &[Policy], checked: &[Checked]) -> Result<ExitCode, Failure> {
+        let report = Report::new(policies, checked).in_full(self.all);
+        let write = |path, report: Report<'_>, format| {
+            files::write(path, |out| out.write_all(report.render(format).as_bytes()))
+        };
+        // Each is tried, so that one bad path leaves no other report out of date.
+        let mut written: Vec<_> =
+            self.files.iter().map(|(format, path)| write(Some(path), report, *format)).collect();
+        // If nothing was evaluated, standard error has already said all that the text would.
+        if self.format != Format::Text || checked.iter().any(|input| input.delta.is_some()) {
+            written.push(write(None, report.color(wants_color(&io::stdout())), self.format));
+        }
+        written.into_iter().collect::<Result<(), _>>()?;
+        Ok(report.verdict().exit_code().into())
+    }
+}
