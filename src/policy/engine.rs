@@ -1,5 +1,8 @@
 //! What each policy language provides.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use super::clock::Clock;
 use super::file::PolicyFile;
 use super::{Options, Problem, TestRun};
@@ -16,6 +19,8 @@ pub(crate) struct Files {
     /// For Rego, JSON or YAML that goes under `data`. For HCL, `name = value` files of inputs, in
     /// the order given: a later one outranks an earlier one.
     pub(crate) data: Vec<DataFile>,
+    /// For Rego, the JSON and YAML files beside the policies that nobody asked for, by real path.
+    pub(crate) unread: HashMap<PathBuf, PathBuf>,
 }
 
 /// A file of values that policies read.

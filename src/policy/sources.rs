@@ -83,7 +83,11 @@ impl Sources {
         let root = path.as_ref();
         let mut found = find(root)?;
         found.retain(|(kind, path)| match kind {
-            Kind::OtherData => false,
+            Kind::OtherData => {
+                let real = real_path(path).ok().filter(|real| !self.seen.contains(real));
+                self.rego.unread.extend(real.map(|real| (real, path.clone())));
+                false
+            }
             // Leaving a policy out because of its name would let plans pass by accident.
             Kind::OtherHcl => {
                 path == root || read_file(path).is_ok_and(|file| declares_policy(&file))
@@ -133,7 +137,9 @@ impl Sources {
         found: Vec<(Kind, PathBuf)>,
     ) -> Result<&mut Self, LoadError> {
         for (kind, path) in found {
-            if self.seen.insert(real_path(&path)?) {
+            let real = real_path(&path)?;
+            self.rego.unread.remove(&real);
+            if self.seen.insert(real) {
                 let folders = path.strip_prefix(root).ok().and_then(Path::parent);
                 let mount = folders.into_iter().flatten().map(|key| key.to_string_lossy().into());
                 self.push(kind, read_file(&path)?, mount.collect());

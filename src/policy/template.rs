@@ -18,7 +18,15 @@ macro_rules! templates {
 
 impl Template {
     /// Every template, Rego's first.
-    pub const ALL: &[Self] = templates![];
+    pub const ALL: &[Self] = templates![
+        "cap-change-size.rego",
+        "deny-failed-checks.rego",
+        "forbid-open-ingress.rego",
+        "forbid-reused-secret.rego",
+        "protect-from-deletion.rego",
+        "require-scanner-report.rego",
+        "require-tags.rego",
+    ];
 
     /// The first template whose file name is `name`, with or without its ending.
     pub fn named(name: &str) -> Option<Self> {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::escape::workflow;
-use super::{Report, describe, label, title};
+use super::{Report, describe, label, telling_name, title};
 use crate::verdict::{Status, Verdict};
 
 pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
@@ -17,7 +17,10 @@ pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
         if let Some(at) = &finding.position {
             write!(out, "file={},line={},col={},", workflow(&at.file, true), at.line, at.column)?;
         }
-        write!(out, "title={}%3A {}", label(finding), workflow(&finding.policy, true))?;
+        write!(out, "title={}", label(finding))?;
+        if let Some(name) = telling_name(finding) {
+            write!(out, "%3A {}", workflow(name, true))?;
+        }
         if report.inputs.len() > 1 {
             write!(out, " in {}", workflow(&input.name, true))?;
         }

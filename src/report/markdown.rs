@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::escape::{code_span, prose};
-use super::{Checked, Report, changes, groups, label, subject, title};
+use super::{Checked, Report, changes, groups, label, subject, telling_name, title};
 use crate::verdict::Finding;
 
 /// GitHub refuses a comment of over 65,536 characters. This leaves room for a host's own lines.
@@ -66,7 +66,10 @@ fn write_input(out: &mut String, input: &Checked, is_one_of_many: bool) -> fmt::
 }
 
 fn write_heading(out: &mut String, first: &Finding) -> fmt::Result {
-    write!(out, "\n**{}** {}", label(first), code_span(&first.policy))?;
+    write!(out, "\n**{}**", label(first))?;
+    if let Some(name) = telling_name(first) {
+        write!(out, " {}", code_span(name))?;
+    }
     if let Some(position) = &first.position {
         write!(out, " at {}", code_span(&position.to_string()))?;
     }

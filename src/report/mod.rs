@@ -173,6 +173,12 @@ fn label(finding: &Finding) -> impl fmt::Display + '_ {
     })
 }
 
+/// The policy's name, unless it is only Rego's `deny` or `warn`, which says nothing new.
+fn telling_name(finding: &Finding) -> Option<&str> {
+    Some(&*finding.policy)
+        .filter(|name| finding.position.is_none() || !["deny", "warn"].contains(name))
+}
+
 /// The address to show before a message, unless that opens with it, as Rego's mostly do.
 fn subject(finding: &Finding) -> Option<&str> {
     let opens_message = |address: &&str| {

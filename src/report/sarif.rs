@@ -9,8 +9,8 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Checked, Report, describe, excuse};
-use crate::verdict::{Finding, Status, Verdict};
+use super::{Checked, Report, describe, excuse, groups};
+use crate::verdict::{Finding, Position, Status, Verdict};
 
 #[derive(Serialize)]
 pub(super) struct Log<'a> {
@@ -33,7 +33,7 @@ struct Run<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry<'a> {
-    rule_id: &'a str,
+    rule_id: String,
     level: &'static str,
     message: Message,
     locations: [Location<'a>; 1],
@@ -95,10 +95,12 @@ struct Properties<'a> {
 }
 
 pub(super) fn log<'a>(report: &Report<'a>) -> Log<'a> {
-    let declared = report.policies.iter().map(|policy| &*policy.name);
-    let names: BTreeSet<_> = declared.chain(report.findings().map(|(_, f)| &*f.policy)).collect();
-    let rules =
-        names.iter().map(|name| json!({"id": name, "shortDescription": {"text": literal(name)}}));
+    let declared =
+        report.policies.iter().map(|policy| rule_id(&policy.name, Some(&policy.position)));
+    let found = report.inputs.iter().flat_map(groups).map(|group| &group[0]);
+    let ids: BTreeSet<_> =
+        declared.chain(found.map(|f| rule_id(&f.policy, f.position.as_ref()))).collect();
+    let rules = ids.iter().map(|id| json!({"id": id, "shortDescription": {"text": literal(id)}}));
     let verdict = report.verdict();
     let run = Run {
         tool: json!({"driver": {
@@ -124,7 +126,7 @@ fn entry<'a>(input: &'a Checked, finding: &'a Finding) -> Entry<'a> {
     let identity = [&input.name, file, &finding.policy, address.unwrap_or(""), &finding.message];
     let hash = blake3::hash(identity.join("\0").as_bytes()).to_hex();
     Entry {
-        rule_id: &finding.policy,
+        rule_id: rule_id(&finding.policy, finding.position.as_ref()),
         level: match (finding.blocks(), finding.status) {
             (true, _) => "error",
             (false, Status::Info) => "note",
@@ -147,6 +149,11 @@ fn entry<'a>(input: &'a Checked, finding: &'a Finding) -> Entry<'a> {
             .map(|_| json!([{"kind": "external", "justification": excuse(finding)}])),
         properties: Properties { status: finding.status, input: &input.name },
     }
+}
+
+/// `FILE:NAME`, since a name is unique only within its file.
+fn rule_id(name: &str, position: Option<&Position>) -> String {
+    position.map_or_else(|| name.to_owned(), |at| [&at.file, ":", name].concat())
 }
 
 /// Even SARIF's plain text has `{0}` placeholders and `[text](target)` links.

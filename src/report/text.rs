@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::{Printable, Report, changes, groups, label, subject, title};
+use super::{Printable, Report, changes, groups, label, subject, telling_name, title};
 use crate::verdict::{Finding, Status, Verdict};
 
 /// How many findings stand under one heading before the rest are only counted.
@@ -39,8 +39,10 @@ fn write_group(out: &mut String, paint: Paint, shown: &[Finding], more: usize) -
         Verdict::Allowed => "33",
         verdict => color_of(verdict),
     };
-    let name = paint.with(BOLD, Printable(&first.policy));
-    write!(out, "{}  {name}", paint.with(color, label(first)))?;
+    write!(out, "{}", paint.with(color, label(first)))?;
+    if let Some(name) = telling_name(first) {
+        write!(out, "  {}", paint.with(BOLD, Printable(name)))?;
+    }
     if let Some(position) = &first.position {
         write!(out, "  {}", paint.with(DIM, Printable(&position.to_string())))?;
     }

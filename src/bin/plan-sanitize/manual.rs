@@ -32,7 +32,7 @@ Exit status:
 pub const CHECK: &str = "\
 Examples:
   terraform show -json tfplan | plan-sanitize check -p policies/
-  plan-sanitize check -p policies/ plans/*.json --report sarif=policy.sarif
+  plan-sanitize check -p policies/ plans/*.json -o sarif=policy.sarif
   plan-sanitize check -p policies/ input.json.zst --format json
 
 Exit status:
@@ -75,11 +75,16 @@ fn write_man_page(out: &mut dyn Write) -> io::Result<()> {
         rest.control("SH", [heading.to_uppercase().as_str()]);
         rest.control("nf", []).text([roman(lines)]).control("fi", []);
     }
-    rest.control("SH", ["COMMANDS"]);
-    for command in program.get_subcommands_mut() {
-        rest.control("SS", [command.get_name()]);
-        let help = command.clone().next_line_help(true).render_help().to_string();
-        help.lines().for_each(|line| _ = rest.control("br", []).text([roman(line)]));
-    }
-    rest.to_writer(out)
+    rest.to_writer(out)?;
+
+    program.get_subcommands().try_for_each(|command| {
+        let heading = format!("{} {}", program.get_name(), command.get_name()).to_uppercase();
+        let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+        Roff::new().control("SH", [heading.as_str()]).text([roman(about)]).to_writer(out)?;
+        let (page, mut sections) = (Man::new(command.clone()), Vec::new());
+        page.render_synopsis_section(&mut sections)?;
+        page.render_options_section(&mut sections)?;
+        // Within this one page, a command's sections are subsections.
+        out.write_all(String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ").as_bytes())
+    })
 }

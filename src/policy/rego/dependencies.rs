@@ -1,5 +1,7 @@
 //! Which rules each rule uses. Refuses recursion, as OPA does.
 
+use regorus::Value;
+
 use super::plain::{Clause, Function, Place, Replacement, Rule, RuleId, Statement, Term};
 use crate::policy::Problem;
 use crate::policy::file::PolicyFile;
@@ -13,6 +15,8 @@ pub(super) struct Uses {
     pub(super) rules: Vec<RuleId>,
     /// The rules and functions that `with` names, which mentioning does not evaluate.
     pub(super) replaced: Vec<Function>,
+    /// The fixed start of each path under `data` that leads to no rule.
+    pub(super) data: Vec<(Place, Vec<Value>)>,
 }
 
 impl Uses {
@@ -57,7 +61,16 @@ impl Uses {
             Term::Constant(_) | Term::Local(_) | Term::Input | Term::Data => {}
             Term::Rule(rule) => self.rules.push(*rule),
             Term::Package(_, _, rules) => self.rules.extend(rules.iter().map(|(_, rule)| rule)),
-            Term::Get(_, base, path) => path.iter().chain([&**base]).for_each(|t| self.term(t)),
+            Term::Get(place, base, path) => {
+                if matches!(**base, Term::Data) {
+                    let fixed = path.iter().map_while(|key| match key {
+                        Term::Constant(key) => Some(key.clone()),
+                        _ => None,
+                    });
+                    self.data.push((*place, fixed.collect()));
+                }
+                path.iter().chain([&**base]).for_each(|t| self.term(t));
+            }
             Term::Array(items) | Term::Set(items) => items.iter().for_each(|item| self.term(item)),
             Term::Object(fields) => {
                 fields.iter().flat_map(|(k, v)| [k, v]).for_each(|t| self.term(t))
@@ -128,6 +141,7 @@ impl Dependencies {
         let mut pending = vec![start];
         while let Some(uses) = pending.pop() {
             all.replaced.extend(&uses.replaced);
+            all.data.extend_from_slice(&uses.data);
             let replaced = uses.replaced.iter().filter_map(|function| match function {
                 Function::Rule(rule) => Some(rule),
                 Function::Builtin(_) => None,

@@ -66,6 +66,7 @@ impl Engine for Rego {
         let program = Program::compile(files.policies.clone(), &files.data, options, problems)?;
         let (entries, clauses) = entry::find(&program, options, problems);
         let used = program.dependencies.closure(&Uses::of(clauses.iter().copied()));
+        problems.extend(program.missing_data(&used, files.unread.values().min()));
         let mut emitter = Emitter::new(&program.rules, &used, options.strict_builtin_errors);
         for (index, (entry, clause)) in entries.iter().zip(&clauses).enumerate() {
             emitter.entry(driver(entry.enforcement), index, entry.place, clause);

@@ -1,9 +1,11 @@
 //! Takes files to checked rules and their data: all that policies and tests have in common.
 
+use std::path::PathBuf;
+
 use regorus::Value;
 use regorus::value::Object;
 
-use super::dependencies::Dependencies;
+use super::dependencies::{Dependencies, Uses};
 use super::emit::Module;
 use super::machine::{Failure, Machine};
 use super::plain::{Place, Rule};
@@ -54,6 +56,28 @@ impl Program {
 
     pub(super) fn at(&self, problem: Problem, place: Place) -> Problem {
         problem.at(&self.files[place.file], place.span())
+    }
+
+    /// Reading what nothing defines is undefined, and so passes. That is taken for meant, unless it
+    /// could be in the file `unread`, which tests would see.
+    pub(super) fn missing_data(&self, used: &Uses, unread: Option<&PathBuf>) -> Vec<Problem> {
+        let is_missing = |path: &[Value]| {
+            path.iter().fold(&self.data, |value, key| &value[key]) == &Value::Undefined
+        };
+        let message = "no rule or data file defines this";
+        let problem = |(place, path): &(Place, Vec<Value>)| {
+            let problem = match unread {
+                Some(file) if is_missing(path) => Problem::error("data_missing", message)
+                    .with_help(format!(
+                        "{} was not read: give it with --data, or define this in a data.json",
+                        file.display()
+                    )),
+                None if is_missing(path.get(..1)?) => Problem::warning("data_missing", message),
+                _ => return None,
+            };
+            Some(self.at(problem, *place))
+        };
+        used.data.iter().filter_map(problem).collect()
     }
 
     pub(super) fn machine(&self, module: Module, options: &Options) -> Result<Machine, Problem> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plan_sanitize::policy::{LoadError, Options, Override, PolicySet, Problem};
-use plan_sanitize::report::{Checked, Format, Report};
+use plan_sanitize::report::{Checked, Format, Report, UnknownFormat};
 use plan_sanitize::verdict::{Evaluation, Policy};
 use plan_sanitize::{Error, PolicyInput, SourceError};
 
@@ -43,24 +43,27 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 struct ReportFlags {
-    /// What to write to standard output
+    /// The report's format
     #[arg(short, long, default_value = "text")]
     #[arg(value_parser = PossibleValuesParser::new(Format::ALL.map(|(name, _)| name)).try_map(|name| name.parse::<Format>()))]
     format: Format,
 
-    /// Write a report to a file as well, like sarif=policy.sarif; may be repeated
-    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_report)]
-    files: Vec<(Format, PathBuf)>,
+    /// Write the report to FILE instead; with FORMAT=, write another as well; may be repeated
+    #[arg(short, long = "output", value_name = "[FORMAT=]FILE", value_parser = parse_output)]
+    outputs: Vec<(Option<Format>, PathBuf)>,
 
     /// List every finding in text and Markdown, however many there are
     #[arg(long)]
     all: bool,
 }
 
-fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, path) =
-        text.split_once('=').ok_or("give a format and a file, like json=report.json")?;
-    Ok((format.parse().map_err(|error| format!("{error}"))?, path.into()))
+fn parse_output(text: &str) -> Result<(Option<Format>, PathBuf), UnknownFormat> {
+    match text.split_once('=') {
+        Some((format, path)) if !format.contains(['/', '\\', '.']) => {
+            Ok((Some(format.parse()?), path.into()))
+        }
+        _ => Ok((None, text.into())),
+    }
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
@@ -148,10 +151,14 @@ impl ReportFlags {
             files::write(path, |out| out.write_all(report.render(format).as_bytes()))
         };
         // Each is tried, so that one bad path leaves no other report out of date.
-        let mut written: Vec<_> =
-            self.files.iter().map(|(format, path)| write(Some(path), report, *format)).collect();
+        let mut written: Vec<_> = (self.outputs.iter())
+            .map(|(format, path)| write(Some(path), report, format.unwrap_or(self.format)))
+            .collect();
+        let is_redirected = self.outputs.iter().any(|(format, _)| format.is_none());
         // If nothing was evaluated, standard error has already said all that the text would.
-        if self.format != Format::Text || checked.iter().any(|input| input.delta.is_some()) {
+        let has_news =
+            self.format != Format::Text || checked.iter().any(|input| input.delta.is_some());
+        if has_news && !is_redirected {
             written.push(write(None, report.color(wants_color(&io::stdout())), self.format));
         }
         written.into_iter().collect::<Result<(), _>>()?;

@@ -1,0 +1,6 @@
+//! Tests that need other programs on `PATH`. Run them with `cargo test -- --include-ignored`.
+
+mod end_to_end;
+mod reports;
+#[path = "../support/mod.rs"]
+mod support;
