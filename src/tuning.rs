@@ -57,3 +57,8 @@ impl Tuning {
         }
     }
 }
+
+/// Reads `text` straight through, which memory is fast at, before a task hops around in it.
+pub(crate) fn warm_cache(text: &[u8]) {
+    std::hint::black_box(text.iter().step_by(64).fold(0, |any, byte| any | byte));
+}

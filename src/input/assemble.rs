@@ -150,7 +150,7 @@ impl Contents<'_> {
         {
             separate(index, out);
             out.put(format!("{}:", json!(key)).as_bytes());
-            editor.write(*report, edits, out)?;
+            editor.write(report.document(), report.span().range(), edits, out)?;
         }
         out.put(br#"},"custom_status":{"#);
         for (index, (key, status)) in

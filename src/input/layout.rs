@@ -46,14 +46,25 @@ pub(super) fn write_change(
     editor: Editor<'_>,
     out: &mut impl Sink,
 ) -> Result<(), JsonError> {
+    // Terraform mostly writes just what we would, so neighbouring fields are copied in one piece.
+    let mut piece = change.span.start()..change.span.start();
     for &(introduction, field) in layout {
-        out.put(introduction.as_bytes());
-        match change.get(field, editor.plan) {
-            Some(value) => editor.write(value, edits, out)?,
-            None if matches!(field, Field::Actions | Field::ReplacePaths) => out.put(b"[]"),
-            None => out.put(b"null"),
+        let value = change.get(field, editor.plan).map(|value| value.span().range());
+        match value {
+            // No other text that leads to this field is as short as the introduction.
+            Some(value) if value.start == piece.end + introduction.len() => piece.end = value.end,
+            _ => {
+                editor.write(editor.plan, piece, edits, out)?;
+                out.put(introduction.as_bytes());
+                piece = value.unwrap_or_else(|| {
+                    let is_list = matches!(field, Field::Actions | Field::ReplacePaths);
+                    out.put(if is_list { b"[]" } else { b"null" });
+                    0..0
+                });
+            }
         }
     }
+    editor.write(editor.plan, piece, edits, out)?;
     out.put(b"}}");
     Ok(())
 }

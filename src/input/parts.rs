@@ -62,9 +62,9 @@ impl<'d> Parts<'d> {
         visit: impl Fn(&mut T, &ResourceChange) -> Result<(), Error> + Send + Sync,
     ) -> Result<Vec<T>, Error> {
         let size = self.terraform.root.raw().len();
-        let folded = tuning.run(size, self.terraform.entries(tuning.task_size), |run| {
+        let folded = tuning.run(size, self.terraform.entries(), |run| {
             let mut folded = T::default();
-            for entry in run.entries {
+            for entry in run {
                 visit(
                     &mut folded,
                     &ResourceChange::read(entry, &mut Delta::default()).map_err(misshapen)?,

@@ -156,20 +156,15 @@ impl Sanitizer {
         let Self { key, rules, limits, tuning, .. } = self;
         let plan = Plan::read(document.root())?;
 
-        // A flood of empty entries is refused by its count, before anything is kept for each.
-        let entries = plan.entries(tuning.task_size);
-        let least_entry: usize = FULL.iter().map(|(introduction, _)| introduction.len()).sum();
-        if entries.iter().map(|run| run.count).sum::<usize>() > limits.input / least_entry {
-            return Err(Error::InputTooLarge { limit: limits.input });
-        }
-
         let reports = attachments.collection.iter().flat_map(Collection::reports);
         let reports = reports.map(|(key, json)| Ok((key, Document::parse(json.as_bytes())?)));
         let reports = reports.collect::<Result<Vec<_>, Error>>()?;
         let reports: Vec<_> = reports.iter().map(|(key, report)| (*key, report.root())).collect();
         let roots: Vec<_> = reports.iter().map(|&(_, root)| root).collect();
 
-        let redaction = Redaction::new(&plan, entries, &roots, rules, tuning)?;
+        let least_change: usize = FULL.iter().map(|(introduction, _)| introduction.len()).sum();
+        let redaction = Redaction::new(&plan, &roots, rules, limits.input / least_change, tuning)?
+            .ok_or(Error::InputTooLarge { limit: limits.input })?;
         let contents =
             Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
         let bytes = contents.assemble(limits.input.min(source::MAX_SIZE), tuning)?;

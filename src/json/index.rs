@@ -9,7 +9,7 @@ pub(super) const SMALL: u32 = 32;
 const SECTOR: usize = 512;
 
 /// The positions of a pair of brackets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Container {
     pub(super) open: u32,
     pub(super) close: u32,
@@ -69,15 +69,18 @@ pub(super) struct Index {
     /// The pieces' origins again, packed for searching.
     origins: Vec<usize>,
     pieces: Vec<Piece>,
+    /// The containers that close in another piece than they open in, in order.
+    pub(super) spanning: Vec<Container>,
     pub(super) has_blanks: bool,
 }
 
 impl Index {
-    pub(super) fn new(pieces: Vec<Piece>) -> Self {
+    pub(super) fn new(pieces: Vec<Piece>, spanning: Vec<Container>) -> Self {
         Self {
             origins: pieces.iter().map(|piece| piece.origin).collect(),
             has_blanks: pieces.iter().any(|piece| !piece.blanks.is_empty()),
             pieces,
+ spanning,
         }
     }
 

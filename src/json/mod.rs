@@ -20,7 +20,7 @@ use crate::tuning::Tuning;
 pub(crate) use canonical::write_canonical;
 pub use error::JsonError;
 use index::Index;
-pub(crate) use node::{Items, Kind, Node, Span};
+pub(crate) use node::{Items, Kind, Members, Node, Span};
 pub use pretty::write_indented;
 pub(crate) use sink::{Length, Sink};
 
@@ -88,11 +88,12 @@ impl<'t> Document<'t> {
     }
 
     /// The value that starts at `start`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value_at(&self, start: usize) -> Node<'_> {
         let text = self.text.as_bytes();
         let end = match text[start] {
             b'"' => string::end(text, start),
+            b'[' | b'{' if matches!(text[start + 1], b']' | b'}') => start + 2,
             b'[' | b'{' => self.container_end(start),
             b't' | b'n' => start + 4,
             b'f' => start + 5,
@@ -107,9 +108,6 @@ impl<'t> Document<'t> {
 
     fn container_end(&self, open: usize) -> usize {
         let text = self.text.as_bytes();
-        if matches!(text[open + 1], b']' | b'}') {
-            return open + 2;
-        }
         if let Some(close) = self.index.close_of(open) {
             return close + 1;
         }

@@ -95,20 +95,17 @@ impl<'d> Node<'d> {
     }
 
     /// A string's text, with U+FFFD for half of a surrogate pair.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_str(self) -> Option<Cow<'d, str>> {
-        self.as_spelled_str().map(string::unescape)
+        let spelled = self.as_spelled_str()?;
+        let plain_end = string::plain_end(self.document.text.as_bytes(), self.span.start() + 1);
+        Some(if plain_end + 1 == self.span.end() { spelled.into() } else { string::unescape(spelled).into() })
     }
 
     /// Whether this is a string whose text is `text`.
     #[inline]
     pub(crate) fn is_str(self, text: &str) -> bool {
-        // An escape is always longer than what it stands for.
-        self.as_spelled_str().is_some_and(|spelled| match spelled.len().cmp(&text.len()) {
-            std::cmp::Ordering::Less => false,
-            std::cmp::Ordering::Equal => spelled == text && !text.contains('\\'),
-            std::cmp::Ordering::Greater => string::unescape(spelled) == text,
-        })
+        self.as_str().is_some_and(|own| own == text)
     }
 
     /// An object's member, or the last of them if the key is repeated.
@@ -118,15 +115,29 @@ impl<'d> Node<'d> {
 
     /// An object's keys and values. Empty for anything else.
     #[inline]
-    pub(crate) fn members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut items = self.items(b'{');
-        std::iter::from_fn(move || Some((items.next()?, items.next()?)))
+    pub(crate) fn members(self) -> Members<'d> {
+        Members(self.items(b'{'))
     }
 
     /// An array's elements. Empty for anything else.
     #[inline]
     pub(crate) fn elements(self) -> Items<'d> {
         self.items(b'[')
+    }
+
+    /// An array's elements in consecutive runs, about one for each task that scanned it.
+    pub(crate) fn runs(self) -> Vec<Items<'d>> {
+        let (mut rest, mut runs) = (self.elements(), Vec::new());
+        for container in &self.document.index.spanning {
+            // The first container past the run before is an element, since any around it spans too.
+            if (rest.at..rest.close).contains(&(container.open as usize)) {
+                let end = container.close as usize + 1;
+                runs.push(Items { close: end, ..rest });
+                rest.at = end;
+            }
+        }
+        runs.extend(rest.clone().next().map(|_| rest));
+        runs
     }
 
     /// Visits, in order, this value or those within it that are neither array nor object.
@@ -170,15 +181,47 @@ pub(crate) struct Items<'d> {
     close: usize,
 }
 
+impl<'d> Items<'d> {
+    /// The text that is still to come.
+    pub(crate) fn rest(&self) -> &'d [u8] {
+        self.document.text.as_bytes().get(self.at..self.close).unwrap_or_default()
+    }
+}
+
 impl<'d> Iterator for Items<'d> {
     type Item = Node<'d>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Node<'d>> {
-        let between = self.document.text.as_bytes().get(self.at..self.close)?;
-        let start = self.at + between.iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
+        let start = self.at + self.rest().iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
         let node = self.document.value_at(start);
         self.at = node.span.end();
         Some(node)
+    }
+}
+
+/// The keys and values of an object.
+#[derive(Clone)]
+pub(crate) struct Members<'d>(Items<'d>);
+
+impl<'d> Members<'d> {
+    /// The next value, if its key is spelled just as `key`, which must need no escapes.
+    /// Where the order of keys is known, this is much quicker than reading them.
+    #[inline(always)]
+    pub(crate) fn next_if(&mut self, key: &str) -> Option<Node<'d>> {
+        let rest = self.0.rest();
+        let rest = rest.strip_prefix(b",").unwrap_or(rest).trim_ascii_start();
+        let rest = rest.strip_prefix(b"\"")?.strip_prefix(key.as_bytes())?.strip_prefix(b"\":")?;
+        self.0.at = self.0.close - rest.len();
+        self.0.next()
+    }
+}
+
+impl<'d> Iterator for Members<'d> {
+    type Item = (Node<'d>, Node<'d>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some((self.0.next()?, self.0.next()?))
     }
 }

@@ -2,21 +2,44 @@
 //!
 //! Whatever is read here has passed the scanner, so its escapes are well formed.
 
-use std::borrow::Cow;
+
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::Sink;
 
-/// The position after the string that opens at `open`.
-#[inline]
-pub(super) fn end(text: &[u8], open: usize) -> usize {
-    let mut at = open + 1;
-    while let Some(distance) = memchr::memchr(b'"', &text[at..]) {
-        at += distance + 1;
-        if text[..at - 1].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-            return at;
+/// The position of the first of the `wanted` bytes from `at` on, or the end of `text`.
+///
+/// The way is mostly short, so this is inlined with the instructions that every processor has.
+#[inline(always)]
+fn find<const N: usize>(text: &[u8], mut at: usize, wanted: [u8; N]) -> usize {
+    while let Some(block) = text[at..].first_chunk() {
+        let found = dispatch!(Level::baseline(), simd => {
+            let block = u8x32::load_array_ref(simd, block);
+            let (first, last) = (block.simd_eq(wanted[0]), block.simd_eq(wanted[N - 1]));
+            (first | last).to_bitmask()
+        });
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
         }
+        at += block.len();
     }
-    text.len()
+    at + text[at..].iter().take_while(|byte| !wanted.contains(byte)).count()
+}
+
+/// The position of the first quote or backslash from `at` on.
+#[inline(always)]
+pub(super) fn plain_end(text: &[u8], at: usize) -> usize {
+    find(text, at, [b'"', b'\\'])
+}
+
+/// The position after the string that opens at `open`.
+#[inline(always)]
+pub(super) fn end(text: &[u8], open: usize) -> usize {
+    let mut at = plain_end(text, open + 1);
+    while text[at] == b'\\' {
+        at = plain_end(text, at + 2);
+    }
+    at + 1
 }
 
 /// A stretch of a string's content.
@@ -44,6 +67,7 @@ impl<'t> Part<'t> {
 }
 
 /// Splits JSON text at its escapes. As only strings hold any, it may span several values.
+#[inline]
 pub(crate) fn parts(mut spelled: &str) -> impl Iterator<Item = Part<'_>> {
     std::iter::from_fn(move || {
         if *spelled.as_bytes().first()? == b'\\' {
@@ -51,7 +75,7 @@ pub(crate) fn parts(mut spelled: &str) -> impl Iterator<Item = Part<'_>> {
             spelled = &spelled[len..];
             return Some(Part::Escape { character, spelled: len });
         }
-        let len = memchr::memchr(b'\\', spelled.as_bytes()).unwrap_or(spelled.len());
+        let len = find(spelled.as_bytes(), 0, [b'\\']);
         let plain;
         (plain, spelled) = spelled.split_at(len);
         Some(Part::Plain(plain))
@@ -59,39 +83,35 @@ pub(crate) fn parts(mut spelled: &str) -> impl Iterator<Item = Part<'_>> {
 }
 
 /// The character and length of the escape that `text` starts with.
-#[inline]
+#[inline(always)]
 fn escape_at(text: &[u8]) -> (Option<char>, usize) {
-    let unit = |text: &[u8]| match text {
-        [b'\\', b'u', digits @ ..] => digits[..4]
-            .iter()
-            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16)),
-        _ => None,
-    };
     let character = match text[1] {
-        b'b' => '\u{8}',
-        b'f' => '\u{c}',
+        itself @ (b'"' | b'\\' | b'/') => char::from(itself),
         b'n' => '\n',
         b'r' => '\r',
         b't' => '\t',
-        b'u' => {
-            let units = [text, &text[6..]].into_iter().map_while(unit);
-            let character = char::decode_utf16(units).next().and_then(Result::ok);
-            return (character, 6 * character.map_or(1, char::len_utf16));
-        }
-        itself => char::from(itself),
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        _ => return unicode_escape_at(text),
     };
     (Some(character), 2)
 }
 
+fn unicode_escape_at(text: &[u8]) -> (Option<char>, usize) {
+    let unit = |text: &[u8]| {
+        let digits = &text.strip_prefix(br"\u")?[..4];
+        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    };
+    let units = [text, &text[6..]].into_iter().map_while(unit);
+    let character = char::decode_utf16(units).next().and_then(Result::ok);
+    (character, 6 * character.map_or(1, char::len_utf16))
+}
+
 /// The text that `spelled` stands for.
-#[inline]
-pub(crate) fn unescape(spelled: &str) -> Cow<'_, str> {
-    if !spelled.as_bytes().contains(&b'\\') {
-        return Cow::Borrowed(spelled);
-    }
+pub(super) fn unescape(spelled: &str) -> String {
     let mut text = String::with_capacity(spelled.len());
     parts(spelled).for_each(|part| text.push_str(part.text(&mut [0; 4])));
-    Cow::Owned(text)
+    text
 }
 
 /// Which characters get an escape.
@@ -141,18 +161,33 @@ pub(crate) fn each_window(
     mut visit: impl FnMut(&[u8]),
 ) {
     const WINDOW: usize = 16 << 10;
-    if memchr::memchr(b'\\', spelled.as_bytes()).is_none() {
-        return visit(spelled.as_bytes());
-    }
-    window.clear();
-    for part in parts(spelled) {
-        for chunk in part.text(&mut [0; 4]).as_bytes().chunks(WINDOW) {
-            window.extend_from_slice(chunk);
-            if window.len() >= WINDOW {
-                visit(window);
-                window.drain(..window.len() - overlap);
-            }
+    const BLOCK: usize = 32;
+    let spelled = spelled.as_bytes();
+    let Some(first_escape) = memchr::memchr(b'\\', spelled) else { return visit(spelled) };
+    let mut at = first_escape.saturating_sub(overlap);
+    visit(&spelled[..first_escape]);
+
+    window.resize(WINDOW + 2 * BLOCK, 0);
+    let mut filled = 0;
+    while at < spelled.len() {
+        // Copying a whole block and keeping part of it is quicker than copying the part.
+        let block = &spelled[at..spelled.len().min(at + BLOCK)];
+        match block.first_chunk::<BLOCK>() {
+            Some(whole) => window[filled..][..BLOCK].copy_from_slice(whole),
+            None => window[filled..][..block.len()].copy_from_slice(block),
+        }
+        let plain = find(block, 0, [b'\\']);
+        (at, filled) = (at + plain, filled + plain);
+        if plain < block.len() {
+            let (character, len) = escape_at(&spelled[at..]);
+            at += len;
+            filled += character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut window[filled..]).len();
+        }
+        if filled >= WINDOW {
+            visit(&window[..filled]);
+            window.copy_within(filled - overlap..filled, 0);
+            filled = overlap;
         }
     }
-    visit(window);
+    visit(&window[..filled]);
 }

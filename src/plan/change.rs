@@ -93,8 +93,10 @@ impl ResourceChange {
             Type::List.check("replace_paths[]", path)?;
         }
 
-        let mut spans = of_entry.into_iter().chain(of_change).map(|field| field.map(Node::span));
-        let fields = std::array::from_fn(|_| spans.next().flatten().unwrap_or_default());
+        let fields = std::array::from_fn(|field| {
+            let value = of_entry.get(field).unwrap_or_else(|| &of_change[field - of_entry.len()]);
+            value.map(Node::span).unwrap_or_default()
+        });
         Ok(Self { span: entry.span(), fields })
     }
 

@@ -1,7 +1,7 @@
 //! Picks named fields out of one of the plan's own objects, and checks their types.
 
 use super::PlanError;
-use crate::json::{Kind, Node};
+use crate::json::{Kind, Members, Node};
 
 /// What a field must be, unless it is null.
 #[derive(Clone, Copy)]
@@ -40,32 +40,42 @@ impl Type {
 
 /// The `wanted` fields of `object`, with `None` for one that is absent or null.
 /// Any key that stands twice is an error, wanted or not.
-#[inline]
+#[inline(always)]
 pub(super) fn pick<'d, const N: usize>(
     object: Option<Node<'d>>,
     wanted: &[(&'static str, Type); N],
 ) -> Result<[Option<Node<'d>>; N], PlanError> {
+    let Some(mut members) = object.map(Node::members) else { return Ok([None; N]) };
     let mut found = [None; N];
+    // Fields nearly always come in the order in which they are listed.
+    for (found, (name, _)) in found.iter_mut().zip(wanted) {
+        *found = members.next_if(name);
+    }
+    pick_in_any_order(members, wanted, &mut found)?;
+    for (found, (name, expected)) in found.iter_mut().zip(wanted) {
+        *found = found.filter(|value| !value.is_null());
+        found.map_or(Ok(()), |value| expected.check(name, value))?;
+    }
+    Ok(found)
+}
+
+fn pick_in_any_order<'d>(
+    members: Members<'d>,
+    wanted: &[(&'static str, Type)],
+    found: &mut [Option<Node<'d>>],
+) -> Result<(), PlanError> {
     let mut others = Vec::new();
-    let mut next = 0;
-    for (key, value) in object.into_iter().flat_map(Node::members) {
-        let name = key.as_str().unwrap_or_default();
-        // Fields nearly always come in the order in which they are listed.
-        let Some(slot) = (next..N).chain(0..next).find(|&slot| wanted[slot].0 == name) else {
-            others.push((name, key.span().start()));
-            continue;
-        };
-        if found[slot].replace(value).is_some() {
-            return Err(PlanError::RepeatedKey { offset: key.span().start() });
+    for (key, value) in members {
+        let (name, offset) = (key.as_str().unwrap_or_default(), key.span().start());
+        match wanted.iter().position(|(listed, _)| *listed == name) {
+            Some(slot) if found[slot].is_some() => return Err(PlanError::RepeatedKey { offset }),
+            Some(slot) => found[slot] = Some(value),
+            None => others.push((name, offset)),
         }
-        if !value.is_null() {
-            wanted[slot].1.check(wanted[slot].0, value)?;
-        }
-        next = slot + 1;
     }
     others.sort_unstable();
     match others.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(PlanError::RepeatedKey { offset: pair[1].1 }),
-        None => Ok(found.map(|value| value.filter(|value| !value.is_null()))),
+        None => Ok(()),
     }
 }

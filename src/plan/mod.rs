@@ -8,7 +8,6 @@ mod error;
 mod fields;
 
 use std::collections::HashSet;
-use std::iter::Take;
 
 use crate::json::{Items, Node};
 pub(crate) use change::{Field, ResourceChange};
@@ -40,12 +39,6 @@ pub(crate) struct Plan<'d> {
     /// The values of the root variables that are declared sensitive.
     pub(crate) sensitive_variables: Vec<Node<'d>>,
     pub(crate) changes_outputs: bool,
-}
-
-/// Consecutive entries of `resource_changes`, not yet read: one task's share.
-pub(crate) struct Entries<'d> {
-    pub(crate) entries: Take<Items<'d>>,
-    pub(crate) count: usize,
 }
 
 impl<'d> Plan<'d> {
@@ -93,23 +86,9 @@ impl<'d> Plan<'d> {
         })
     }
 
-    /// The entries of `resource_changes`, in runs of about `size` bytes.
-    pub(crate) fn entries(&self, size: usize) -> Vec<Entries<'d>> {
-        let Some(mut rest) = self.resource_changes.map(Node::elements) else { return Vec::new() };
-        let mut runs = Vec::new();
-        loop {
-            let (start, mut count, mut len) = (rest.clone(), 0, 0);
-            while len < size
-                && let Some(entry) = rest.next()
-            {
-                count += 1;
-                len += entry.span().range().len();
-            }
-            if count == 0 {
-                return runs;
-            }
-            runs.push(Entries { entries: start.take(count), count });
-        }
+    /// The entries of `resource_changes`, not yet read, in runs that suit one task each.
+    pub(crate) fn entries(&self) -> Vec<Items<'d>> {
+        self.resource_changes.map(Node::runs).unwrap_or_default()
     }
 }
 

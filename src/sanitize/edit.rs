@@ -1,8 +1,10 @@
 //! A replacement in a text, and writing a value with its replacements made.
 
+use std::ops::Range;
+
 use super::token::TOKEN_LEN;
 use super::{Key, Reason};
-use crate::json::{Document, JsonError, Node, Sink, Span};
+use crate::json::{Document, JsonError, Sink, Span};
 
 /// Replaces `span`. Lists of edits are kept in the order of the text, and never overlap.
 #[derive(Clone, Copy)]
@@ -50,18 +52,12 @@ pub(crate) struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    /// Writes `value` without whitespace, making those of `edits` that lie in it.
+    /// Writes a `range` of `text` without whitespace, making those of `edits` that lie in it.
     #[inline]
-    pub(crate) fn write(
-        &self,
-        value: Node<'_>,
-        edits: &[Edit],
-        out: &mut impl Sink,
-    ) -> Result<(), JsonError> {
-        let text = value.document();
+    pub(crate) fn write(&self, text: &Document<'_>, range: Range<usize>, edits: &[Edit], out: &mut impl Sink) -> Result<(), JsonError> {
         let token = |secret| self.key.map_or(Ok([0; TOKEN_LEN]), |key| key.token_of(secret));
-        let mut written = value.span().start();
-        for edit in within(edits, value.span()) {
+        let mut written = range.start;
+        for edit in within(edits, range.clone().into()) {
             text.write_compact(written..edit.span.start(), out);
             written = edit.span.end();
             match edit.with {
@@ -77,7 +73,7 @@ impl Editor<'_> {
                 Replacement::Nothing => {}
             }
         }
-        text.write_compact(written..value.span().end(), out);
+        text.write_compact(written..range.end, out);
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -9,8 +10,8 @@ use memchr::memmem::Finder;
 use super::Reason;
 use crate::json::{Kind, Node};
 
-/// From a container to one of its items. Indexes sort before keys.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+/// From a container to one of its items.
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Step<'d> {
     Index(usize),
     Key(Cow<'d, str>),
@@ -29,6 +30,18 @@ impl<'d> Step<'d> {
         step.as_str().map(Self::Key).or_else(|| step.raw().parse().ok().map(Self::Index))
     }
 
+    /// Indexes come before keys. Keys go by length first, which settles most comparisons.
+    #[inline]
+    fn order(&self, other: &Step<'_>) -> Ordering {
+        match (self, other) {
+            (Self::Key(a), Step::Key(b)) => a.len().cmp(&b.len()).then_with(|| a.cmp(b)),
+            (Self::Index(a), Step::Index(b)) => a.cmp(b),
+            (Self::Index(_), Step::Key(_)) => Ordering::Less,
+            (Self::Key(_), Step::Index(_)) => Ordering::Greater,
+        }
+    }
+
+    #[inline(always)]
     fn key(key: Node<'d>) -> Self {
         Self::Key(key.as_str().unwrap_or_default())
     }
@@ -106,7 +119,7 @@ impl<'d> Marks<'d> {
     }
 
     fn settle(&mut self) {
-        self.inner.sort_by(|a, b| a.0.cmp(&b.0));
+        self.inner.sort_by(|a, b| a.0.order(&b.0));
         self.inner.dedup_by(|repeat, first| {
             let is_repeat = repeat.0 == first.0;
             if is_repeat {
@@ -132,8 +145,9 @@ impl<'d> Marks<'d> {
         self.is_whole() || self.misfit.get()
     }
 
+    #[inline]
     pub(super) fn at(&self, step: &Step<'_>) -> Option<&Self> {
-        let found = self.inner.binary_search_by(|(candidate, _)| candidate.cmp(step)).ok()?;
+        let found = self.inner.binary_search_by(|(candidate, _)| candidate.order(step)).ok()?;
         Some(&self.inner[found].1)
     }
 

@@ -13,9 +13,11 @@ mod masks;
 mod resource;
 mod token;
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use crate::json::Node;
-use crate::plan::{Delta, Entries, Field, Plan, PlanError, ResourceChange};
-use crate::tuning::Tuning;
+use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
+use crate::tuning::{Tuning, warm_cache};
 use copies::Secrets;
 pub use derived::{Place, PlaceError};
 pub(crate) use edit::{Edit, Editor, within};
@@ -48,24 +50,34 @@ pub(crate) struct Redaction {
 }
 
 impl Redaction {
-    pub(crate) fn new<'d>(
-        plan: &Plan<'d>,
-        entries: Vec<Entries<'d>>,
+    /// Gives `None` if it becomes clear that the plan has more than `max_changes` entries, so
+    /// that a flood of empty ones cannot fill the memory.
+    pub(crate) fn new(
+        plan: &Plan<'_>,
         reports: &[Node<'_>],
         rules: &Rules,
+        max_changes: usize,
         tuning: &Tuning,
-    ) -> Result<Self, PlanError> {
+    ) -> Result<Option<Self>, PlanError> {
+        const COUNT_EVERY: usize = 1024;
+        let counted = AtomicUsize::new(0);
         let document = plan.root.document();
-        let parts = tuning.run(document.text().len(), entries, |Entries { entries, count }| {
-            let mut batch = Batch { changes: Vec::with_capacity(count), edits: Vec::new() };
-            let (mut secrets, mut delta) = (Secrets::default(), Delta::default());
+        let parts = tuning.run(document.text().len(), plan.entries(), |entries| {
+            warm_cache(entries.rest());
+            let (mut batch, mut secrets, mut delta) = <(Batch, Secrets, Delta)>::default();
             for entry in entries {
                 let change = ResourceChange::read(entry, &mut delta)?;
                 resource::hide(&change, document, rules, &mut batch.edits, &mut secrets);
                 batch.changes.push(change);
+                if batch.changes.len() % COUNT_EVERY == 0 && counted.fetch_add(COUNT_EVERY, Relaxed) > max_changes {
+                    break;
+                }
             }
             Ok((batch, secrets, delta))
         });
+        if counted.into_inner() > max_changes {
+            return Ok(None);
+        }
         let (mut batches, secrets, deltas): (Vec<_>, Vec<_>, Vec<_>) =
             parts.into_iter().collect::<Result<_, PlanError>>()?;
         let mut delta = Delta::default();
@@ -76,7 +88,7 @@ impl Redaction {
             Secrets::of_variables(if rules.marked_only { &[] } else { &plan.sensitive_variables });
         let reports =
             copies::replace(document, &variables, &secrets, &mut batches, reports, tuning);
-        Ok(Self { batches, reports, delta })
+        Ok(Some(Self { batches, reports, delta }))
     }
 
     /// Every replaced place, in the order of the document. `reports` come with their keys.

@@ -4,18 +4,20 @@
 
 use fearless_simd::prelude::*;
 
-use super::planes::Bytes;
+use super::planes::{Bytes, Planes, STRIPES};
 use super::stream::{Bits, Delay, Ripple, Toggle};
 
-/// What the grammar leaves for others in a stripe.
-pub(super) struct Structure<S: Simd> {
+/// What the grammar leaves for others in a round of stripes.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Structure {
     /// Brackets outside strings, less most of those of `{}` and `[]`, which need no matching.
-    pub(super) brackets: Bits<S>,
+    pub(super) brackets: [[u64; 8]; STRIPES],
     /// The punctuation that comes next after a colon. A container that opens there is a member
     /// of an object, and any other is not.
-    pub(super) after_colon: Bits<S>,
+    pub(super) after_colon: [[u64; 8]; STRIPES],
     /// Whitespace outside strings.
-    pub(super) blanks: Bits<S>,
+    pub(super) blanks: [[u64; 8]; STRIPES],
 }
 
 /// Checks consecutive stripes of a text that begins with a value.
@@ -39,32 +41,52 @@ impl<S: Simd> Grammar<S> {
         }
     }
 
+    /// Each step waits on the one before it, so each runs over the whole round by itself: the
+    /// processor then has the next stripe to get on with.
     #[inline(always)]
-    pub(super) fn check(&mut self, bytes: &Bytes<S>) -> Structure<S> {
-        self.non_ascii |= bytes.bit(7);
-        let (quotes, inside) = self.strings.check(bytes, &mut self.faults);
-        let outside = !(quotes | inside);
+    pub(super) fn check(&mut self, simd: S, round: &[Planes; STRIPES], found: &mut Structure) {
+        let none = Bits::splat(simd, 0);
+        let mut strings = [(none, none); STRIPES];
+        for (planes, strings) in round.iter().zip(&mut strings) {
+            let bytes = planes.bytes(simd);
+            self.non_ascii |= bytes.bit(7);
+            *strings = self.strings.check(&bytes, &mut self.faults);
+        }
 
-        let blanks = bytes.is(b' ') | bytes.is(b'\n') | bytes.is(b'\r') | bytes.is(b'\t');
-        let blanks = blanks & outside;
-        let opens = bytes.is_either_case(b'{') & outside;
-        let closes = bytes.is_either_case(b'}') & outside;
-        let colons = bytes.is(b':') & outside;
-        let commas = bytes.is(b',') & outside;
-        let words = outside & !(blanks | opens | closes | colons | commas);
-        let word_starts = self.words.check(bytes, words, &mut self.faults);
+        let mut words = [(none, none); STRIPES];
+        for (stripe, planes) in round.iter().enumerate() {
+            let (bytes, (quotes, inside)) = (planes.bytes(simd), strings[stripe]);
+            let outside = !(quotes | inside);
+            let blanks = bytes.is(b' ') | bytes.is(b'\n') | bytes.is(b'\r') | bytes.is(b'\t');
+            let blanks = blanks & outside;
+            let opens = bytes.is_either_case(b'{') & outside;
+            let closes = bytes.is_either_case(b'}') & outside;
+            let colons = bytes.is(b':') & outside;
+            let commas = bytes.is(b',') & outside;
+            let in_words = outside & !(blanks | opens | closes | colons | commas);
+            let word_starts = self.words.starts(in_words);
+            words[stripe] = (in_words, word_starts);
 
-        let tokens = Tokens {
-            opens,
-            closes,
-            curly: bytes.bit(5),
-            colons,
-            commas,
-            blanks,
-            value_starts: quotes & inside | word_starts | opens,
-            string_ends: quotes & !inside,
-        };
-        self.order.check(&tokens, &mut self.faults)
+            let tokens = Tokens {
+                opens,
+                closes,
+                curly: bytes.bit(5),
+                colons,
+                commas,
+                blanks,
+                value_starts: quotes & inside | word_starts | opens,
+                string_ends: quotes & !inside,
+            };
+            let (brackets, after_colon) = self.order.check(&tokens, &mut self.faults);
+            found.brackets[stripe] = brackets.to_array();
+            found.after_colon[stripe] = after_colon.to_array();
+            found.blanks[stripe] = blanks.to_array();
+        }
+
+        for (planes, (in_words, starts)) in round.iter().zip(words) {
+            let ends = self.words.ends(&planes.bytes(simd), starts, &mut self.faults);
+ self.faults |= ends & in_words;
+        }
     }
 
     /// Whether a stripe so far broke a rule.
@@ -143,6 +165,8 @@ struct Words<S: Simd> {
     integers: Ripple,
     fractions: Ripple,
     powers: Ripple,
+    /// Whether the stripe before may have ended within a fraction or an exponent.
+    may_be_mid_fraction: bool,
 }
 
 impl<S: Simd> Words<S> {
@@ -161,14 +185,19 @@ impl<S: Simd> Words<S> {
             integers: Ripple::default(),
             fractions: Ripple::default(),
             powers: Ripple::default(),
+ may_be_mid_fraction: false,
         }
     }
 
-    /// Where the words start.
     #[inline(always)]
-    fn check(&mut self, bytes: &Bytes<S>, words: Bits<S>, faults: &mut Bits<S>) -> Bits<S> {
+    fn starts(&mut self, words: Bits<S>) -> Bits<S> {
         let [after_word] = self.words.by(words);
-        let starts = words & !after_word;
+        words & !after_word
+    }
+
+    /// Where the words must have ended.
+    #[inline(always)]
+    fn ends(&mut self, bytes: &Bytes<S>, starts: Bits<S>, faults: &mut Bits<S>) -> Bits<S> {
         let (t, f, n) = (starts & bytes.is(b't'), starts & bytes.is(b'f'), starts & bytes.is(b'n'));
 
         let [t1, t2, t3, true_ends] = self.trues.by(t);
@@ -177,31 +206,39 @@ impl<S: Simd> Words<S> {
         *faults |= t1 & !bytes.is(b'r') | (t2 | n1) & !bytes.is(b'u') | (t3 | f4) & !bytes.is(b'e');
         *faults |= f1 & !bytes.is(b'a') | (f2 | n2 | n3) & !bytes.is(b'l') | f3 & !bytes.is(b's');
 
-        let number_ends = self.numbers(bytes, starts & !(t | f | n), faults);
-        *faults |= (true_ends | false_ends | null_ends | number_ends) & words;
-        starts
+        true_ends | false_ends | null_ends | self.numbers(bytes, starts & !(t | f | n), faults)
     }
 
     /// Follows every number at once through its parts, to the byte after it.
     #[inline(always)]
     fn numbers(&mut self, bytes: &Bytes<S>, starts: Bits<S>, faults: &mut Bits<S>) -> Bits<S> {
-        let (digits, minus, point) = (bytes.is_digit(), bytes.is(b'-'), bytes.is(b'.'));
-        let (exponent, sign) = (bytes.is_either_case(b'e'), minus | bytes.is(b'+'));
-
+        let (digits, minus) = (bytes.is_digit(), bytes.is(b'-'));
         let [after_minus] = self.minuses.by(starts & minus);
         let integers = starts & !minus | after_minus;
         let [after_zero] = self.zeros.by(integers & bytes.is(b'0'));
+        *faults |= integers & !digits | after_zero & digits;
         let ends = self.integers.next(integers, digits);
 
+        // Most plans hold only whole numbers.
+        let (point, exponent) = (bytes.is(b'.'), bytes.is_either_case(b'e'));
+        let goes_on = (ends & (point | exponent)).simd_ne(0).any_true();
+        if !goes_on && !self.may_be_mid_fraction {
+            return ends;
+        }
         let [fractions] = self.points.by(ends & point);
-        let ends = ends & !point | self.fractions.next(fractions, digits);
+        let fraction_ends = self.fractions.next(fractions, digits);
+        let ends = ends & !point | fraction_ends;
 
+        let sign = minus | bytes.is(b'+');
         let [after_exponent] = self.exponents.by(ends & exponent);
         let [after_sign] = self.exponent_signs.by(after_exponent & sign);
         let powers = after_exponent & !sign | after_sign;
+        *faults |= (fractions | powers) & !digits;
+        let ends = ends & !exponent | self.powers.next(powers, digits);
 
-        *faults |= (integers | fractions | powers) & !digits | after_zero & digits;
-        ends & !exponent | self.powers.next(powers, digits)
+        let last_byte = (digits | point | exponent | sign)[7] >> 63;
+        self.may_be_mid_fraction = last_byte == 1;
+        ends
     }
 }
 
@@ -234,8 +271,9 @@ struct Order {
 }
 
 impl Order {
+    /// The stripe's [`Structure::brackets`] and [`Structure::after_colon`].
     #[inline(always)]
-    fn check<S: Simd>(&mut self, tokens: &Tokens<S>, faults: &mut Bits<S>) -> Structure<S> {
+    fn check<S: Simd>(&mut self, tokens: &Tokens<S>, faults: &mut Bits<S>) -> (Bits<S>, Bits<S>) {
         let &Tokens { opens, closes, curly, colons, commas, blanks, .. } = tokens;
 
         // Values start after a separator or an opening bracket and nowhere else.
@@ -260,6 +298,6 @@ impl Order {
         let after_element = self.over_element.next(opens & !curly | after_item & commas, between);
         *faults |= after_element & colons;
 
-        Structure { brackets, after_colon, blanks }
+        (brackets, after_colon)
     }
 }

@@ -11,12 +11,10 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::index::{Index, Piece};
 use crate::tuning::Tuning;
-use grammar::Grammar;
-use nesting::Nesting;
-use planes::{Planes, STRIPE};
+use grammar::{Grammar, Structure};
+use nesting::{Bracket, Nesting};
+use planes::{Planes, STRIPE, STRIPES};
 
-/// Stripes are taken this many at a time, so that each stage runs as a tight loop of its own.
-const STRIPES: usize = 8;
 const ROUND: usize = STRIPES * STRIPE;
 
 /// The index and greatest depth of a text that is a series of JSON values in UTF-8.
@@ -38,9 +36,9 @@ pub(super) fn scan(text: &[u8], tuning: &Tuning) -> Option<(Index, usize)> {
 
     let mut scanned: Vec<(Piece, Nesting)> =
         scanned.into_iter().flatten().collect::<Option<_>>()?;
-    let depth = nesting::join(&mut scanned.iter_mut().map(|(_, n)| n).collect::<Vec<_>>())?;
+    let (depth, spanning) = nesting::join(&mut scanned.iter_mut().map(|(_, n)| n).collect::<Vec<_>>())?;
     let pieces = scanned.into_iter().map(|(piece, nesting)| piece.with(nesting.containers));
-    Some((Index::new(pieces.collect()), depth))
+    Some((Index::new(pieces.collect(), spanning), depth))
 }
 
 /// The first brace in `range` that cannot be inside a string if the text is valid: one before a
@@ -58,6 +56,7 @@ fn scan_piece<S: Simd>(simd: S, text: &[u8], origin: usize) -> Option<(Piece, Ne
     let mut nesting = Nesting::new(text.len());
     let mut piece = Piece::new(origin);
     let mut planes = [Planes::default(); STRIPES];
+    let mut found = Structure::default();
     let mut offsets = [0; ROUND + 4];
 
     // The tail is padded with at least one space, so that a word at the very end is checked too.
@@ -69,25 +68,20 @@ fn scan_piece<S: Simd>(simd: S, text: &[u8], origin: usize) -> Option<(Piece, Ne
         for (planes, stripe) in planes.iter_mut().zip(round.as_chunks().0) {
             planes.fill(simd, stripe);
         }
-        let [mut brackets, mut after_colon, mut blanks] = [[[0; 8]; STRIPES]; 3];
-        for (stripe, planes) in planes.iter().enumerate() {
-            let structure = grammar.check(&planes.bytes(simd));
-            brackets[stripe] = structure.brackets.to_array();
-            after_colon[stripe] = structure.after_colon.to_array();
-            blanks[stripe] = structure.blanks.to_array();
-        }
+        grammar.check(simd, &planes, &mut found);
         if grammar.has_faults() {
             return None;
         }
         if start == 0 && origin != 0 {
-            brackets[0][0] &= !1; // The piece before has opened the shared brace.
+            found.brackets[0][0] &= !1; // The piece before has opened the shared brace.
         }
-        piece.note_blanks(start..text.len().min(start + ROUND), blanks.as_flattened_mut());
-        for &offset in set_bits(brackets.as_flattened(), &mut offsets) {
+        piece.note_blanks(start..text.len().min(start + ROUND), found.blanks.as_flattened_mut());
+        let brackets = set_bits(found.brackets.as_flattened(), &mut offsets).iter().map(|&offset| {
             let offset = usize::from(offset) % ROUND;
-            let after_colon = after_colon.as_flattened()[offset / 64] >> (offset % 64) & 1 == 1;
-            nesting.take(round[offset], (origin + start + offset) as u32, after_colon)?;
-        }
+            let after_colon = found.after_colon.as_flattened()[offset / 64] >> (offset % 64) & 1 == 1;
+            Bracket { byte: round[offset], at: (origin + start + offset) as u32, after_colon }
+        });
+        nesting.take(brackets)?;
     }
 
     let is_utf8 = grammar.is_ascii() || simdutf8::basic::from_utf8(text).is_ok();

@@ -5,6 +5,12 @@ use crate::json::index::{Container, SMALL};
 /// Deeper than any caller allows.
 const MAX_DEPTH: usize = crate::json::MAX_DEPTH + 8;
 
+pub(super) struct Bracket {
+    pub(super) byte: u8,
+    pub(super) at: u32,
+    pub(super) after_colon: bool,
+}
+
 /// A container whose closing bracket is still to come.
 #[derive(Clone, Copy, Default)]
 struct Open {
@@ -46,35 +52,49 @@ impl Nesting {
         }
     }
 
-    /// Takes the next bracket, or returns `None` if it cannot stand here.
+    /// Takes the next brackets, or returns `None` if one cannot stand where it does.
     #[inline(always)]
-    pub(super) fn take(&mut self, bracket: u8, at: u32, after_colon: bool) -> Option<()> {
-        let is_object = bracket & 0x20 != 0;
-        let innermost = self.stack.get(self.depth.wrapping_sub(1)).copied();
-        if bracket | 0x20 == b'{' {
-            match innermost {
-                Some(parent) if parent.is_object != after_colon => return None,
-                Some(_) => {}
-                None => self.assume(Outer::Holds { is_object: after_colon })?,
+    pub(super) fn take(&mut self, brackets: impl ExactSizeIterator<Item = Bracket>) -> Option<()> {
+        // In locals, and with room made beforehand, the loop's state stays in registers.
+        let mut containers = std::mem::take(&mut self.containers);
+        let (mut listed, mut depth, mut deepest) = (containers.len(), self.depth, self.depth);
+        containers.resize(listed + brackets.len(), Container::default());
+        let room = &mut containers[..];
+
+        for Bracket { byte, at, after_colon } in brackets {
+            let is_object = byte & 0x20 != 0;
+            let innermost = self.stack.get(depth.wrapping_sub(1)).copied();
+            if byte | 0x20 == b'{' {
+                match innermost {
+                    Some(parent) if parent.is_object != after_colon => return None,
+                    Some(_) => {}
+                    None => self.assume(Outer::Holds { is_object: after_colon })?,
+                }
+                *self.stack.get_mut(depth)? = Open { slot: listed as u32, is_object };
+                room[listed].open = at;
+                (listed, depth) = (listed + 1, depth + 1);
+                deepest = deepest.max(depth);
+            } else if let Some(open) = innermost {
+                (open.is_object == is_object).then_some(())?;
+                let container = &mut room[open.slot as usize];
+                container.close = at;
+                listed = if at - container.open < SMALL { open.slot as usize } else { listed };
+                depth -= 1;
+            } else {
+                self.reach(std::mem::take(&mut deepest));
+                self.outer_closed += 1;
+                self.assume(Outer::Closes { is_object, at })?;
             }
-            let slot = self.containers.len() as u32;
-            *self.stack.get_mut(self.depth)? = Open { slot, is_object };
-            self.containers.push(Container { open: at, close: at });
-            self.depth += 1;
-            self.deepest = self.deepest.max(self.depth.saturating_sub(self.outer_closed));
-        } else if let Some(open) = innermost {
-            (open.is_object == is_object).then_some(())?;
-            self.depth -= 1;
-            let container = &mut self.containers[open.slot as usize];
-            container.close = at;
-            if at - container.open < SMALL {
-                self.containers.truncate(open.slot as usize);
-            }
-        } else {
-            self.outer_closed += 1;
-            self.assume(Outer::Closes { is_object, at })?;
         }
+
+        containers.truncate(listed);
+        (self.containers, self.depth) = (containers, depth);
+        self.reach(deepest);
         Some(())
+    }
+
+    fn reach(&mut self, depth: usize) {
+        self.deepest = self.deepest.max(depth.saturating_sub(self.outer_closed));
     }
 
     #[cold]
@@ -88,8 +108,10 @@ impl Nesting {
 }
 
 /// Checks what each piece took for granted, and closes the containers that span pieces.
-/// Returns the greatest depth, not counting empty containers that the grammar left out.
-pub(super) fn join(pieces: &mut [&mut Nesting]) -> Option<usize> {
+/// Returns the greatest depth, not counting empty containers that the grammar left out, and those
+/// containers in order.
+pub(super) fn join(pieces: &mut [&mut Nesting]) -> Option<(usize, Vec<Container>)> {
+    let mut spanning = Vec::new();
     let mut stack: Vec<(usize, Open)> = Vec::new();
     let mut deepest = 0;
     for piece in 0..pieces.len() {
@@ -100,11 +122,14 @@ pub(super) fn join(pieces: &mut [&mut Nesting]) -> Option<usize> {
             (is_object == in_object).then_some(())?;
             if let Outer::Closes { at, .. } = outer {
                 let (owner, open) = stack.pop()?;
-                pieces[owner].containers[open.slot as usize].close = at;
+                let container = &mut pieces[owner].containers[open.slot as usize];
+container.close = at;
+spanning.push(*container);
             }
         }
         let Nesting { stack: left_open, depth, .. } = &*pieces[piece];
         stack.extend(left_open[..*depth].iter().map(|&open| (piece, open)));
     }
-    stack.is_empty().then_some(deepest)
+    spanning.sort_unstable_by_key(|container| container.open);
+stack.is_empty().then_some((deepest, spanning))
 }

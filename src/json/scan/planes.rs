@@ -9,6 +9,9 @@ use super::stream::Bits;
 /// How many bytes of text the scanner takes in one step.
 pub(super) const STRIPE: usize = 512;
 
+/// How many stripes make a round.
+pub(super) const STRIPES: usize = 8;
+
 /// A stripe with the bits of each byte spread over eight streams, lowest bit first.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
