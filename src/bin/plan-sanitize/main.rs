@@ -1,5 +1,6 @@
 //! The command line: parses flags, calls the library, and turns the outcome into an exit code.
 
+mod collect;
 mod failure;
 mod files;
 mod keys;
@@ -36,6 +37,8 @@ enum Command {
     Keygen,
     /// Print the token of the JSON value on standard input
     Token(keys::TokenArgs),
+    /// Gather the scanner reports in a directory into one file, for --collection
+    Collect(collect::Args),
     /// Print a policy input without the values of its resources and reports
     View(view::Args),
     /// Print a completion script for a shell
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Some(Command::Policies(command)) => policies::run(&command),
         Some(Command::Keygen) => keys::keygen(),
         Some(Command::Token(args)) => keys::token(&args),
+        Some(Command::Collect(args)) => collect::run(&args),
         Some(Command::View(args)) => view::run(&args),
         Some(Command::Completions(args)) => manual::completions(&args),
         Some(Command::Man) => manual::man(),

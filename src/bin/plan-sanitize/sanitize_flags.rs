@@ -6,12 +6,11 @@ use plan_sanitize::context::Context;
 use plan_sanitize::custom::Collection;
 use plan_sanitize::{Attachments, Key, Limits, Place, PolicyInput, Sanitizer, Source};
 
+use crate::collect::collect;
 use crate::failure::{Failure, tell};
 use crate::keys::KeyFlag;
 
 const MAX_CONTEXT: usize = 1 << 20;
-/// Five MiB of reports with every byte escaped, saved as UTF-16, still fit.
-const MAX_COLLECTION: usize = 32 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sanitizing")]
@@ -111,20 +110,13 @@ impl SanitizeFlags {
         let stored = self
             .collection
             .as_deref()
-            .map(|path| load(path, MAX_COLLECTION, Collection::from_bytes));
+            .map(|path| load(path, Collection::MAX_STORED_SIZE, Collection::from_bytes));
         let attachments = Attachments {
             context: context.transpose()?.unwrap_or_default(),
             collection: stored.transpose()?.or_else(|| self.reports.as_deref().map(collect)),
         };
         Ok(Settings { sanitizer, attachments, has_random_key })
     }
-}
-
-/// Collects the reports in `directory`, and tells why any was refused.
-pub fn collect(directory: &Path) -> Collection {
-    let collection = Collection::collect(directory);
-    collection.problems().iter().for_each(|problem| tell(format_args!("warning: {problem}")));
-    collection
 }
 
 /// Lists what `--explain` asked for.
