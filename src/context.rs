@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::source;
 
@@ -37,6 +38,17 @@ impl Context {
     /// Reads a context from JSON. An unknown field is an error, since it may be a misspelt one.
     pub fn from_json(json: &[u8]) -> Result<Self, ContextError> {
         let text = source::decode_text(json).map_err(|error| ContextError(error.to_string()))?;
+        // serde would fill a struct from a list by position, making `"stack": ["prod"]` an id.
+        let tree = serde_json::from_str::<Value>(&text).unwrap_or_default();
+        let objects = ["", "/run", "/run/triggered_by", "/stack", "/stack/iac", "/commit"];
+        if let Some(path) =
+            objects.iter().find(|path| tree.pointer(path).is_some_and(Value::is_array))
+        {
+            return Err(ContextError(format!(
+                "`.{}` must be an object, not a list",
+                path.trim_start_matches('/').replace('/', ".")
+            )));
+        }
         serde_json::from_str(&text).map_err(|error| ContextError(error.to_string()))
     }
 }
