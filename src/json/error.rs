@@ -59,7 +59,9 @@ impl JsonError {
         let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
         match values.next() {
             None => Self::Empty,
-            Some(Err(error)) if error.is_eof() => Self::Truncated { offset: text.len() },
+            Some(Err(error)) if error.is_eof() || stops_inside_number(text) => {
+                Self::Truncated { offset: text.len() }
+            }
             // serde_json names the rule and the place of a syntax error, never the text.
             Some(Err(error)) => Self::Syntax { problem: error.to_string() },
             Some(Ok(IgnoredAny)) => {
@@ -86,4 +88,11 @@ impl JsonError {
         }
         None
     }
+}
+
+/// serde_json calls `[1.` an invalid number. With one more digit, it sees that the text just stops.
+fn stops_inside_number(text: &[u8]) -> bool {
+    let completed = || serde_json::from_slice::<IgnoredAny>(&[text, b"0"].concat());
+    matches!(text.last(), Some(b'-' | b'+' | b'.' | b'e' | b'E'))
+        && completed().is_err_and(|error| error.is_eof())
 }
