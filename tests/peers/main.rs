@@ -1,6 +1,8 @@
 //! Tests that need other programs on `PATH`. Run them with `cargo test -- --include-ignored`.
 
 mod end_to_end;
+mod openssl;
 mod reports;
 #[path = "../support/mod.rs"]
 mod support;
+mod zstd;

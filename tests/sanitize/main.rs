@@ -1,6 +1,21 @@
 //! Sanitizing, collecting and viewing, through the real binary and the public library.
 
+mod plans;
+mod properties;
+mod reference;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod collect;
+mod collection;
+mod context;
+mod document;
+mod hiding;
+mod keys;
+mod limits;
+mod mistakes;
+mod output;
 mod secrets;
+mod seeded;
+mod shapes;
+mod view;

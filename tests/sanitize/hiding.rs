@@ -1,0 +1,215 @@
+//! What is replaced, rule by rule. In an expected value, `«JSON»` stands for the token of that JSON.
+
+use serde_json::{Value, json};
+
+use crate::plans::{entry, plan_after, plan_of, sanitize, token};
+use crate::support::Scratch;
+
+fn with_tokens(template: &str) -> Value {
+    let parts = template.split(['«', '»']).enumerate();
+    let text: String =
+        parts.map(|(n, part)| if n % 2 == 1 { token(part) } else { part.into() }).collect();
+    serde_json::from_str(&text).unwrap_or_else(|error| panic!("{template}: {error}"))
+}
+
+fn first_change(input: &Value) -> &Value {
+    &input["terraform"]["resource_changes"][0]["change"]
+}
+
+#[test]
+fn the_mask_decides_what_becomes_a_token() {
+    let cases = [
+        // (case, value, mask, expected)
+        ("unmarked", r#"{"a":1}"#, r#"{"a":false}"#, r#"{"a":1}"#),
+        ("one element", "[1,2]", "[false,true]", r#"[1,"«2»"]"#),
+        ("whole object", r#"{"b":1,"a":[]}"#, "true", r#""«{"a":[],"b":1}»""#),
+        ("null stays null", r#"{"a":null}"#, r#"{"a":true}"#, r#"{"a":null}"#),
+        ("missing key", r#"{"a":1}"#, r#"{"b":true}"#, r#"{"a":1}"#),
+        ("missing index", "[1]", "[false,true]", "[1]"),
+        ("list mask on an object", r#"{"a":{"b":1}}"#, r#"{"a":[true]}"#, r#"{"a":"«{"b":1}»"}"#),
+        ("object mask on a scalar", r#"{"a":1}"#, r#"{"a":{"b":true}}"#, r#"{"a":"«1»"}"#),
+        ("other shape without a mark", r#"{"a":1}"#, r#"{"a":[false,{}]}"#, r#"{"a":1}"#),
+        ("key escaped in the value", r#"{"\u0061":1}"#, r#"{"a":true}"#, r#"{"a":"«1»"}"#),
+        ("key escaped in the mask", r#"{"a":1}"#, r#"{"\u0061":true}"#, r#"{"a":"«1»"}"#),
+        ("mark then no mark", r#"{"a":1}"#, r#"{"a":true,"a":false}"#, r#"{"a":"«1»"}"#),
+        ("no mark then mark", r#"{"a":1}"#, r#"{"a":false,"a":true}"#, r#"{"a":"«1»"}"#),
+        ("true as text", r#"{"true":1}"#, r#"{"true":"true"}"#, r#"{"true":1}"#),
+    ];
+    for (case, value, mask, expected) in cases {
+        assert_eq!(
+            first_change(&sanitize(plan_after(value, mask)))["after"],
+            with_tokens(expected),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn every_repeat_of_a_marked_key_is_replaced() {
+    let plan = plan_after(r#"{"a":"one","b":0,"\u0061":"two"}"#, r#"{"a":true}"#);
+    let output = Scratch::new().pipe(&[], plan).ok();
+    assert!(
+        output.text().contains(&token(r#""one""#)) && output.text().contains(&token(r#""two""#))
+    );
+}
+
+#[test]
+fn marks_spread_to_the_other_side_and_to_derived_attributes() {
+    let cases = [
+        // (type, the unmarked `before`, mask of `after`, expected `before`)
+        ("t", r#"{"a":1,"b":2}"#, r#"{"a":true}"#, r#"{"a":"«1»","b":2}"#),
+        (
+            "t",
+            r#"{"tags_all":{"a":1,"b":2}}"#,
+            r#"{"tags":{"a":true}}"#,
+            r#"{"tags_all":{"a":"«1»","b":2}}"#,
+        ),
+        ("t", r#"{"output":1}"#, r#"{"input":true}"#, r#"{"output":1}"#),
+        ("terraform_data", r#"{"output":[1,2]}"#, r#"{"input":[true]}"#, r#"{"output":["«1»",2]}"#),
+        (
+            "helm_release",
+            r#"{"values":[1],"metadata":{},"manifest":2,"name":3}"#,
+            r#"{"values":[true]}"#,
+            r#"{"values":["«1»"],"metadata":"«{}»","manifest":"«2»","name":3}"#,
+        ),
+        (
+            "helm_release",
+            r#"{"set":null,"manifest":2}"#,
+            r#"{"set":true}"#,
+            r#"{"set":null,"manifest":2}"#,
+        ),
+        (
+            "local_file",
+            r#"{"content":1,"id":2,"content_md5":3,"filename":4}"#,
+            r#"{"content":true}"#,
+            r#"{"content":"«1»","id":"«2»","content_md5":"«3»","filename":4}"#,
+        ),
+        (
+            "local_file",
+            r#"{"content":1,"id":2}"#,
+            r#"{"sensitive_content":true}"#,
+            r#"{"content":1,"id":2}"#,
+        ),
+    ];
+    let scratch = Scratch::new();
+    for (kind, before, mask, expected) in cases {
+        let plan = plan_of(&entry(
+            kind,
+            &format!(r#""before":{before},"after":null,"after_sensitive":{mask}"#),
+        ));
+        assert_eq!(
+            first_change(&sanitize(&plan))["before"],
+            with_tokens(expected),
+            "{kind} {mask}"
+        );
+        let marked_only = scratch.pipe(&["--marked-only"], &plan).ok().json();
+        assert_eq!(first_change(&marked_only)["before"], with_tokens(before), "{kind} {mask}");
+    }
+}
+
+#[test]
+fn keys_of_a_sensitive_map_leave_the_masks_and_paths() {
+    let change = r#""before":{"m":{"KEY":1}},"after":{"m":{},"n":{}},
+        "after_unknown":{"m":{"KEY":true},"n":{"plain":true},"gone":{"KEY":false}},
+        "before_sensitive":{"m":{"KEY":false}},"after_sensitive":{"m":true,"gone":true},
+        "replace_paths":[["m","KEY",0],["n","plain"]]"#;
+    let input = sanitize(plan_of(&entry("t", change)));
+    let change = first_change(&input);
+    assert_eq!(change["after_unknown"], json!({"m": true, "n": {"plain": true}, "gone": false}));
+    assert_eq!(change["before_sensitive"], json!({"m": false}));
+    assert_eq!(change["after_sensitive"], json!({"m": true, "gone": true}));
+    assert_eq!(change["replace_paths"], json!([["m"], ["n", "plain"]]));
+}
+
+#[test]
+fn a_copy_becomes_the_token_of_its_secret_and_the_text_around_it_stays() {
+    let cases = [
+        // (case, secrets, text, expected)
+        ("inside", r#"["Secret-1"]"#, r#""a Secret-1 é""#, r#""a «"Secret-1"» é""#),
+        ("spelled with escapes", r#"["Secret-1"]"#, r#""\u0053ecret\u002d1""#, r#""«"Secret-1"»""#),
+        ("adjacent", r#"["Secret-1"]"#, r#""Secret-1Secret-1""#, r#""«"Secret-1"»«"Secret-1"»""#),
+        (
+            "overlapping",
+            r#"["Secret-1","t-1-Other"]"#,
+            r#""Secret-1-Other!""#,
+            r#""«"Secret-1"»!""#,
+        ),
+        ("overlapping itself", r#"["Ab-Ab-Ab-"]"#, r#""Ab-Ab-Ab-Ab-!""#, r#""«"Ab-Ab-Ab-"»!""#),
+        ("longest", r#"["Secret-1","Secret-12"]"#, r#""Secret-123""#, r#""«"Secret-12"»3""#),
+        ("JSON-escaped", r#"["Se\"cret<1"]"#, r#""Se\\\"cret<1""#, r#""«"Se\"cret<1"»""#),
+        (
+            "escaped as Go does",
+            r#"["Se\"cret<1"]"#,
+            r#""Se\\\"cret\\u003c1""#,
+            r#""«"Se\"cret<1"»""#,
+        ),
+        ("base64", r#"["Secret-1"]"#, r#""Basic U2VjcmV0LTE=""#, r#""Basic «"Secret-1"»""#),
+        ("not the tail of an escape", r#"["n-Secret"]"#, r#""\n-Secret""#, r#""\n-Secret""#),
+        ("not in a key", r#"["Secret-1"]"#, r#"{"Secret-1":0}"#, r#"{"Secret-1":0}"#),
+        ("not a number", r#"["12345678"]"#, "12345678", "12345678"),
+    ];
+    for (case, secrets, text, expected) in cases {
+        let input =
+            sanitize(plan_after(&format!(r#"{{"s":{secrets},"copy":{text}}}"#), r#"{"s":true}"#));
+        assert_eq!(first_change(&input)["after"]["copy"], with_tokens(expected), "{case}");
+    }
+}
+
+#[test]
+fn length_and_origin_decide_how_far_a_secret_is_sought() {
+    let cases = [
+        // (secret, in its own resource, in others and in reports, everywhere if it is a variable)
+        ("Seven-7", false, false, false),
+        ("Eight-88", true, false, true),
+        ("éééé", true, false, true),
+        ("Fifteen-bytes-1", true, false, true),
+        ("Sixteen-bytes-16", true, true, true),
+        ("lowercaseletter", false, false, false),
+        ("lowercaseletters", true, true, true),
+        ("0.0.0.0/0", false, false, false),
+        ("192.168.100.100", false, false, false),
+        ("2001:db8:aaaa:bbbb::/64", false, false, false),
+        ("192.168.100.100/secret", true, true, true),
+    ];
+    let scratch = Scratch::new();
+    for (secret, own, others, as_variable) in cases {
+        let copy = format!(r#"{{"copy":"{secret}"}}"#);
+        scratch.write("scan.custom.zenfra.json", &copy);
+        let hidden = |plan: String| {
+            let input = scratch.pipe(&["--reports", "."], plan).ok().json();
+            let entries = &input["terraform"]["resource_changes"];
+            let report = &input["third_party_metadata"]["custom"]["scan"];
+            [&entries[0]["change"]["after"], &entries[1]["change"]["after"], report]
+                .map(|holder| holder["copy"].as_str().unwrap() != secret)
+        };
+
+        let other = entry("t", &format!(r#""after":{copy}"#));
+        let holder = format!(
+            r#""after":{{"copy":"{secret}","s":"{secret}"}},"after_sensitive":{{"s":true}}"#
+        );
+        assert_eq!(
+            hidden(plan_of(&format!("{other},{}", entry("t", &holder)))),
+            [others, own, others],
+            "{secret}"
+        );
+
+        let variable = format!(
+            r#"{{"format_version":"1.2","resource_changes":[{other},{other}],
+            "variables":{{"v":{{"value":{{"nested":["{secret}"]}}}}}},
+            "configuration":{{"root_module":{{"variables":{{"v":{{"sensitive":true}}}}}}}}}}"#
+        );
+        assert_eq!(hidden(variable), [as_variable; 3], "{secret} as a variable");
+    }
+}
+
+#[test]
+fn also_hide_replaces_a_place_in_one_type() {
+    let change = r#""before":{"a":{"b":1,"c":2}},"after":{"a":{"b":{"KEY":3}}},"after_unknown":{"a":{"b":{"KEY":true}}}"#;
+    let plan = plan_of(&[entry("t", change), entry("other", change)].join(","));
+    let input = Scratch::new().pipe(&["--also-hide", "t.a.b"], plan).ok().json();
+    let change = first_change(&input);
+    assert_eq!(change["before"], with_tokens(r#"{"a":{"b":"«1»","c":2}}"#));
+    assert_eq!(change["after"], with_tokens(r#"{"a":{"b":"«{"KEY":3}»"}}"#));
+    assert_eq!(change["after_unknown"], json!({"a": {"b": true}}));
+    assert_eq!(input["terraform"]["resource_changes"][1]["change"]["before"]["a"]["b"], 1);
+}

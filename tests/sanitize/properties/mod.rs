@@ -1,0 +1,212 @@
+//! What must hold for any bytes. `fuzz/` feeds these from libFuzzer, and `seeded.rs` from a fixed seed.
+
+pub mod generate;
+
+use std::collections::HashSet;
+
+use plan_sanitize::custom::{Collection, FileStatus};
+use plan_sanitize::testing::{self, Tuning};
+use plan_sanitize::{Attachments, Key, Sanitizer};
+use serde::de::IgnoredAny;
+
+use crate::reference::json::{Json, Step};
+use crate::reference::{self, Reference};
+use generate::Generator;
+
+const KEY: &str = "a-key-for-generated-plans-0123456789";
+
+/// Each instruction set, with the whole text as one task and with tasks of `task_size` bytes.
+fn tunings(task_size: usize) -> Vec<Tuning> {
+    let sets = Tuning::all().into_iter();
+    sets.flat_map(|tuning| [tuning, tuning.with_tasks_of(task_size)]).collect()
+}
+
+/// The scanner accepts exactly the UTF-8 that serde_json can skip, nested at most 256 deep.
+pub fn scan(bytes: &[u8]) {
+    let text = std::str::from_utf8(bytes).ok();
+    let valid = text
+        .is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok() && depth(text) <= 256);
+
+    // Seeds stay plain JSON: how to slide and cut them comes from their hash.
+    let [a, b, c, ..] = *blake3::hash(bytes).as_bytes();
+    let slid = [&vec![b' '; usize::from(a) + usize::from(b)], bytes].concat();
+    for tuning in tunings(usize::from(c)) {
+        for text in [bytes, &slid] {
+            let scanned = testing::scan(text, tuning);
+            assert_eq!(scanned.is_ok(), valid, "{tuning:?} {scanned:?}: {}", text.escape_ascii());
+        }
+    }
+    // Whatever it is, it gives an input or an error, never a panic.
+    if let Ok(input) =
+        Sanitizer::new(Key::new(KEY).unwrap()).sanitize_or_open(bytes, &Attachments::default())
+    {
+        serde_json::from_slice::<IgnoredAny>(input.as_bytes()).unwrap();
+    }
+}
+
+/// How deep valid JSON nests, found without recursion.
+fn depth(json: &str) -> usize {
+    let plain = json.replace(r"\\", "").replace(r#"\""#, "");
+    let outside_strings = plain.split('"').step_by(2).flat_map(str::bytes);
+    let depths = outside_strings.scan(0, |depth, byte| {
+        *depth += usize::from(matches!(byte, b'[' | b'{'));
+        *depth -= usize::from(matches!(byte, b']' | b'}'));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+/// The canonical form is the reference's, of the bytes if they are JSON and of a value built from them.
+pub fn canonical(bytes: &[u8]) {
+    let mut generator = Generator::new(bytes);
+    let value = generator.value(4);
+    for text in [&generator.text(&value), std::str::from_utf8(bytes).unwrap_or_default()] {
+        if serde_json::from_str::<IgnoredAny>(text).is_err() || depth(text) > 256 {
+            continue;
+        }
+        let expected =
+            reference::token::canonical(&Json::parse(text).unwrap()).map(|json| json.to_string());
+        let actual =
+            testing::canonical(text.as_bytes()).ok().map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(actual, expected, "{text}");
+    }
+}
+
+/// A generated plan gives the reference's document, and no planted secret is left in it.
+pub fn plan(bytes: &[u8]) {
+    let mut generator = Generator::new(bytes);
+    let (task_size, marked_only) = (generator.below(400), generator.one_in(5));
+    let tuning = generator.pick(&tunings(task_size));
+    let mut sanitizer =
+        Sanitizer::new(Key::new(KEY).unwrap().with_id("k")).tuned(tuning).marked_only(marked_only);
+    let mut reference =
+        Reference { key: KEY.into(), key_id: "k".into(), marked_only, ..Reference::default() };
+
+    while generator.one_in(4) {
+        let kind = generator.resource_type();
+        let keys: Vec<_> = (0..=generator.below(2))
+            .map(|_| generator.pick(&["a", "b", "tags", "input"]))
+            .collect();
+        sanitizer = sanitizer.also_hide(format!("{kind}.{}", keys.join(".")).parse().unwrap());
+        reference.also_hide.push((kind.into(), keys.into_iter().map(Step::key).collect()));
+    }
+
+    let plan = generator.plan();
+    let text = generator.text(&plan);
+    let mut attachments = Attachments::default();
+    let report = generator.members(3, 2);
+    if keeps_the_report_rules(&report) {
+        attachments.collection =
+            Some(Collection::from_bytes(&collection_of(&report.to_string())).unwrap());
+        reference.reports.push(("r".into(), report));
+    }
+
+    let case = format!(
+        "marked only: {marked_only}, also hiding {:?}, {tuning:?}\n{}",
+        reference.also_hide,
+        text.trim_start()
+    );
+    let input = sanitizer
+        .sanitize(text.as_bytes(), &attachments)
+        .unwrap_or_else(|error| panic!("{error}: {case}"));
+    reference::assert_agrees(input.as_bytes(), &reference.sanitize(&plan).unwrap(), &case);
+
+    if !marked_only {
+        let output = Json::parse(std::str::from_utf8(input.as_bytes()).unwrap()).unwrap();
+        let changes = output.get("terraform").get("resource_changes").elements().iter();
+        let sides =
+            changes.flat_map(|entry| ["before", "after"].map(|side| entry.get("change").get(side)));
+        let values =
+            sides.chain([output.get("third_party_metadata").get("custom")]).flat_map(Json::strings);
+        let secrets = plainly_marked_secrets(&plan);
+        for value in values {
+            assert!(
+                !secrets.iter().any(|secret| value.contains(secret)),
+                "{value:?} leaks: {case}"
+            );
+        }
+    }
+}
+
+/// The long strings at or under a `true` of their own mask, found without the reference's rules.
+fn plainly_marked_secrets(plan: &Json) -> Vec<&str> {
+    let mut secrets = Vec::new();
+    for change in plan.get("resource_changes").elements().iter().map(|entry| entry.get("change")) {
+        for side in ["before", "after"] {
+            let masks = change.get(&format!("{side}_sensitive")).descendants();
+            for (place, value) in change.get(side).descendants() {
+                if masks.contains(&(place, &Json::Bool(true))) {
+                    secrets.extend(value.strings());
+                }
+            }
+        }
+    }
+    secrets.retain(|secret| secret.len() >= 16 && reference::copies::is_sought(secret));
+    secrets
+}
+
+fn keeps_the_report_rules(report: &Json) -> bool {
+    let has_unique_keys = |value: &Json| {
+        let mut seen = HashSet::new();
+        value.members().iter().all(|(key, _)| seen.insert(&key.value))
+    };
+    matches!(report, Json::Object(members) if members.len() <= 32)
+        && report.depth() <= 32
+        && report.descendants().into_iter().all(|(_, value)| has_unique_keys(value))
+}
+
+/// A file is accepted exactly if it keeps the rules, and then arrives without its whitespace.
+pub fn report(bytes: &[u8]) {
+    let mut generator = Generator::new(bytes);
+    let generated = generator.members(4, 3);
+    let directory = tempfile::tempdir().unwrap();
+    for written in [generator.text(&generated).as_bytes(), bytes] {
+        std::fs::write(directory.path().join("r.custom.zenfra.json"), written).unwrap();
+        let collection = Collection::collect(directory.path());
+
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(written);
+        let parses =
+            !malformed && serde_json::from_str::<IgnoredAny>(&text).is_ok() && depth(&text) <= 32;
+        let expected = parses.then(|| Json::parse(&text).unwrap()).filter(keeps_the_report_rules);
+        let status = if expected.is_some() { FileStatus::Ok } else { FileStatus::Invalid };
+        assert!(collection.files().eq([("r", status)]), "{collection:?}: {text}");
+        assert_eq!(
+            collection.reports().next().map(|(_, json)| json.to_owned()),
+            expected.map(|json| json.to_string())
+        );
+
+        let read_back = Collection::from_bytes(&collection.to_bytes()).unwrap();
+        assert!(
+            read_back.reports().eq(collection.reports())
+                && read_back.files().eq(collection.files())
+        );
+    }
+}
+
+/// Whatever the reader accepts keeps every rule and survives another round trip.
+///
+/// No fuzzer guesses a digest, so the bytes are also tried with a right one, and as a report.
+pub fn collection(bytes: &[u8]) {
+    let body = &bytes[..bytes.iter().rposition(|&byte| byte == b',').unwrap_or(0)];
+    for stored in [bytes, &sealed(body), &collection_of(&String::from_utf8_lossy(bytes))] {
+        let Ok(collection) = Collection::from_bytes(stored) else { continue };
+        for (key, report) in collection.reports() {
+            assert!(key != "cost" && (1..=64).contains(&key.len()) && key.is_ascii(), "{key}");
+            assert!(keeps_the_report_rules(&Json::parse(report).unwrap()), "{report}");
+        }
+        let again = collection.to_bytes();
+        assert_eq!(Collection::from_bytes(&again).unwrap().to_bytes(), again);
+    }
+}
+
+/// A stored collection whose one report, `r`, is this text.
+pub fn collection_of(report: &str) -> Vec<u8> {
+    let digest = blake3::hash(report.as_bytes());
+    let file = format!(r#"{{"key":"r","status":"ok","blake3":"{digest}","report":{report}}}"#);
+    sealed(format!(r#"{{"collection_version":1,"status":"ok","files":[{file}]"#).as_bytes())
+}
+
+/// The start of a stored collection, closed with the right digest.
+pub fn sealed(body: &[u8]) -> Vec<u8> {
+    [body, format!(",\"blake3\":\"{}\"}}\n", blake3::hash(body)).as_bytes()].concat()
+}

@@ -1,0 +1,125 @@
+//! Awkward shapes, large enough that work which grew faster than the plan would never finish.
+
+use serde_json::Value;
+
+use crate::plans::{entry, list, plan_after, plan_of, token};
+use crate::support::Scratch;
+
+const MIB: usize = 1 << 20;
+
+fn entries(plan: String) -> Vec<Value> {
+    let mut input = Scratch::new().pipe(&[], plan).ok().json();
+    serde_json::from_value(input["terraform"]["resource_changes"].take()).unwrap()
+}
+
+fn after(plan: String) -> Value {
+    entries(plan).swap_remove(0)["change"]["after"].take()
+}
+
+#[test]
+fn one_huge_string_marked_or_searched() {
+    let huge = r#"é \"quoted\"\n"#.repeat(2 * MIB);
+    assert_eq!(after(plan_after(&format!(r#""{huge}""#), "true")), token(&format!(r#""{huge}""#)));
+
+    let copy = after(plan_after(&format!(r#"["Secret-1","{huge}Secret-1"]"#), "[true]"))[1].take();
+    assert!(copy == "é \"quoted\"\n".repeat(2 * MIB) + &token(r#""Secret-1""#));
+}
+
+#[test]
+fn one_huge_secret_and_its_copy() {
+    let huge = format!(r#""{}-""#, "a".repeat(8 * MIB));
+    let after = after(plan_after(&format!(r#"[{huge},"{}-"]"#, "a".repeat(16 * MIB)), "[true]"));
+    assert!(after[1] == "a".repeat(8 * MIB) + &token(&huge));
+}
+
+#[test]
+fn a_million_marks() {
+    let (values, mask) =
+        (list(1_000_000, |n| (n % 10).to_string()), list(1_000_000, |_| "true".into()));
+    let after = after(plan_after(&format!("[{values}]"), &format!("[{mask}]")));
+    let tokens: Vec<_> = (0..10).map(|n| token(&n.to_string())).collect();
+    assert!(after.as_array().unwrap().iter().eq(tokens.iter().cycle().take(1_000_000)));
+}
+
+#[test]
+fn a_mask_of_100_000_keys_in_another_order_than_its_value() {
+    let value = list(100_000, |n| format!(r#""k{n}":0"#));
+    let mask = list(100_000, |n| format!(r#""k{}":{}"#, 99_999 - n, n % 2 == 0));
+    let (value, mask) = (
+        format!(r#"{{"tags":{{{value}}},"tags_all":{{{value}}}}}"#),
+        format!(r#"{{"tags":{{{mask}}}}}"#),
+    );
+    let (after, expected) = (after(plan_after(&value, &mask)), [Value::from(0), token("0").into()]);
+    for name in ["tags", "tags_all"] {
+        assert!((0..100_000).all(|n| after[name][format!("k{n}")] == expected[n % 2]), "{name}");
+    }
+}
+
+#[test]
+fn one_key_repeated_100_000_times_in_a_value_and_its_mask() {
+    let value = list(100_000, |n| format!(r#""k":{{"k{n}":0}}"#));
+    let mask = list(100_000, |n| format!(r#""k":{{"k{n}":true}}"#));
+    let output =
+        Scratch::new().pipe(&[], plan_after(&format!("{{{value}}}"), &format!("{{{mask}}}"))).ok();
+    assert_eq!(output.text().matches(&token("0")).count(), 100_000);
+}
+
+#[test]
+fn fifty_thousand_secrets_with_a_common_prefix() {
+    let secret = |n: usize| {
+        format!("arn:aws:secretsmanager:eu-west-1:123456789012:secret:{:05}", n % 50_000)
+    };
+    let plan = plan_of(&list(50_000, |n| {
+        let (own, next, near_miss) =
+            (secret(n), secret(n + 1), secret(n).replace(":secret:", ":secret:x"));
+        entry(
+            "t",
+            &format!(r#""after":["{own}","<{next}>","{near_miss}"],"after_sensitive":[true]"#),
+        )
+    }));
+    let entries = entries(plan);
+    for (entry, next) in entries.iter().zip(entries.iter().cycle().skip(1)) {
+        let after = &entry["change"]["after"];
+        assert_eq!(after[1], format!("<{}>", next["change"]["after"][0].as_str().unwrap()));
+        assert!(after[2].as_str().unwrap().starts_with("arn:aws:"));
+    }
+}
+
+#[test]
+fn many_short_secrets_in_one_resource() {
+    let (secrets, copies) = (
+        list(100_000, |n| format!(r#""pin-{n:06}""#)),
+        list(100_000, |n| format!(r#""pin-{n:06}!""#)),
+    );
+    let after = after(plan_after(&format!("[[{secrets}],[{copies}]]"), "[true]"));
+    assert!(
+        after[1]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|copy| copy.as_str().unwrap().starts_with("sanitized:v1:"))
+    );
+}
+
+#[test]
+fn secrets_inside_each_other_that_match_at_every_byte() {
+    let secrets = list(1000, |n| format!(r#""{}""#, "A".repeat(16 + n)));
+    let after =
+        after(plan_after(&format!(r#"[[{secrets}],"{}"]"#, "A".repeat(16 * MIB)), "[true]"));
+    assert_eq!(after[1], token(&format!(r#""{}""#, "A".repeat(1015))));
+}
+
+#[test]
+fn one_secret_repeated_everywhere() {
+    let plan =
+        |copies| plan_after(&format!(r#"["Secret-1","{}"]"#, "Secret-1".repeat(copies)), "[true]");
+    assert!(after(plan(MIB))[1] == token(r#""Secret-1""#).repeat(MIB));
+    // These tokens would come to 135 MiB.
+    Scratch::new().pipe(&[], plan(3 * MIB)).refused("input_too_large");
+}
+
+#[test]
+fn millions_of_tiny_entries_are_refused_for_their_size() {
+    let plan = plan_of(&list(MIB, |_| r#"{"address":"a","change":{}}"#.into()));
+    Scratch::new().pipe(&[], plan).refused("input_too_large");
+}
