@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::escape::workflow;
-use super::{Report, describe, label, telling_name, title};
+use super::{Report, capitalized, describe, label, telling_name};
 use crate::verdict::{Status, Verdict};
 
 pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
@@ -26,5 +26,5 @@ pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
         }
         writeln!(out, "::{}", workflow(&describe(finding), false))?;
     }
-    writeln!(out, "{}: {}", title(report.verdict()), report.summary())
+    writeln!(out, "{}: {}", capitalized(report.verdict()), report.summary())
 }

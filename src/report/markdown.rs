@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::escape::{code_span, prose};
-use super::{Checked, Report, changes, groups, label, subject, telling_name, title};
+use super::{Checked, Report, capitalized, changes, groups, label, subject, telling_name};
 use crate::verdict::Finding;
 
 /// GitHub refuses a comment of over 65,536 characters. This leaves room for a host's own lines.
@@ -11,7 +11,7 @@ const MAX_BYTES: usize = 60_000;
 const SHOWN_PER_GROUP: usize = 20;
 
 pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
-    writeln!(out, "## Policy check: {}\n\n{}.", title(report.verdict()), report.summary())?;
+    writeln!(out, "## Policy check: {}\n\n{}.", report.verdict(), capitalized(report.summary()))?;
     let (room, per_group) =
         if report.in_full { (usize::MAX, usize::MAX) } else { (MAX_BYTES, SHOWN_PER_GROUP) };
     // Worst first, so that what there is no room for is what matters least.

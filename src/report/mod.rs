@@ -10,7 +10,7 @@ mod markdown;
 mod sarif;
 mod text;
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::str::FromStr;
 
 pub use escape::Printable;
@@ -126,7 +126,7 @@ impl<'a> Report<'a> {
         inputs.flat_map(|input| input.evaluation.findings().iter().map(move |found| (input, found)))
     }
 
-    /// What ran and what it found: `5 policies on 2 plans: 3 deny, 1 warn`.
+    /// What was found, and by what: `3 deny, 1 warn (5 policies checked on 2 plans)`.
     fn summary(&self) -> String {
         let mut counts = std::collections::BTreeMap::<Status, usize>::new();
         self.findings().for_each(|(_, finding)| *counts.entry(finding.status).or_default() += 1);
@@ -137,8 +137,8 @@ impl<'a> Report<'a> {
             count => format!("{count} policies"),
         };
         match self.inputs.len() {
-            0 | 1 => format!("{policies}, {found}"),
-            plans => format!("{policies} on {plans} plans, {found}"),
+            0 | 1 => format!("{found} ({policies} checked)"),
+            plans => format!("{found} ({policies} checked on {plans} plans)"),
         }
     }
 }
@@ -218,11 +218,9 @@ fn changes(delta: &Delta) -> impl fmt::Display + '_ {
     })
 }
 
-/// A verdict as it opens a sentence.
-fn title(verdict: Verdict) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        let words = verdict.to_string();
-        words.chars().take(1).try_for_each(|first| f.write_char(first.to_ascii_uppercase()))?;
-        f.write_str(&words[1..])
-    })
+/// Words of ours as they open a sentence.
+fn capitalized(words: impl ToString) -> String {
+    let mut words = words.to_string();
+    words[..1].make_ascii_uppercase();
+    words
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::{Printable, Report, changes, groups, label, subject, telling_name, title};
+use super::{Printable, Report, capitalized, changes, groups, label, subject, telling_name};
 use crate::verdict::{Finding, Status, Verdict};
 
 /// How many findings stand under one heading before the rest are only counted.
@@ -29,7 +29,7 @@ pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
         }
     }
     let verdict = report.verdict();
-    writeln!(out, "{}: {}", paint.with(color_of(verdict), title(verdict)), report.summary())
+    writeln!(out, "{}: {}", paint.with(color_of(verdict), capitalized(verdict)), report.summary())
 }
 
 fn write_group(out: &mut String, paint: Paint, shown: &[Finding], more: usize) -> fmt::Result {

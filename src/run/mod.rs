@@ -147,3 +147,8 @@ impl Run {
 fn is_within(period: Duration, start: SystemTime, now: SystemTime) -> bool {
     now.duration_since(start).unwrap_or_default() <= period
 }
+
+/// Runs the example on the manual's page.
+#[cfg(all(doctest, feature = "rego"))]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

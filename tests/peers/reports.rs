@@ -66,9 +66,10 @@ fn sarif_is_valid_by_its_schema() {
     let scratch = Scratch::new();
     let schema = sarif_schema(&scratch);
     let validate = |files: &[&str]| {
-        support::run(
-            scratch.program("check-jsonschema").arg("--schemafile").arg(&schema).args(files),
-        )
+        let mut validator = scratch.program("check-jsonschema");
+        // One of the schema's patterns has a stray `]`, which JavaScript's strict dialect refuses.
+        validator.args(["--regex-variant=python", "--schemafile"]).arg(&schema);
+        support::run(validator.args(files))
     };
     validate(&write_reports(&scratch, "sarif")).ok();
 

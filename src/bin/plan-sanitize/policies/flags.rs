@@ -7,7 +7,9 @@ use std::{env, io};
 
 use plan_sanitize::policy::{Inputs, LoadError, Options, Problem, Sources};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, tell};
+
+const MAX_PROBLEMS_SHOWN: usize = 100;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policies")]
@@ -90,11 +92,16 @@ fn parse_duration(text: &str) -> Result<Duration, &'static str> {
         .ok_or("give a time above zero, like 500ms, 30s or 2m")
 }
 
-/// Shows each problem with its source, on standard error.
+/// Shows problems with their source on standard error, errors first.
 pub fn show(problems: &[Problem]) {
     let color = wants_color(&io::stderr());
-    for problem in problems {
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        problems.iter().partition(|problem| problem.is_error());
+    for problem in errors.iter().chain(&warnings).take(MAX_PROBLEMS_SHOWN) {
         let _ = writeln!(io::stderr(), "{}\n", problem.render(color));
+    }
+    if problems.len() > MAX_PROBLEMS_SHOWN {
+        tell(format_args!("and {} more problems", problems.len() - MAX_PROBLEMS_SHOWN));
     }
 }
 
