@@ -80,7 +80,7 @@ impl Index {
             origins: pieces.iter().map(|piece| piece.origin).collect(),
             has_blanks: pieces.iter().any(|piece| !piece.blanks.is_empty()),
             pieces,
- spanning,
+            spanning,
         }
     }
 

@@ -99,7 +99,11 @@ impl<'d> Node<'d> {
     pub(crate) fn as_str(self) -> Option<Cow<'d, str>> {
         let spelled = self.as_spelled_str()?;
         let plain_end = string::plain_end(self.document.text.as_bytes(), self.span.start() + 1);
-        Some(if plain_end + 1 == self.span.end() { spelled.into() } else { string::unescape(spelled).into() })
+        Some(if plain_end + 1 == self.span.end() {
+            spelled.into()
+        } else {
+            string::unescape(spelled).into()
+        })
     }
 
     /// Whether this is a string whose text is `text`.
@@ -193,7 +197,8 @@ impl<'d> Iterator for Items<'d> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Node<'d>> {
-        let start = self.at + self.rest().iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
+        let start =
+            self.at + self.rest().iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
         let node = self.document.value_at(start);
         self.at = node.span.end();
         Some(node)

@@ -2,7 +2,6 @@
 //!
 //! Whatever is read here has passed the scanner, so its escapes are well formed.
 
-
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::Sink;
@@ -100,7 +99,9 @@ fn escape_at(text: &[u8]) -> (Option<char>, usize) {
 fn unicode_escape_at(text: &[u8]) -> (Option<char>, usize) {
     let unit = |text: &[u8]| {
         let digits = &text.strip_prefix(br"\u")?[..4];
-        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+        digits
+            .iter()
+            .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
     };
     let units = [text, &text[6..]].into_iter().map_while(unit);
     let character = char::decode_utf16(units).next().and_then(Result::ok);
@@ -181,7 +182,10 @@ pub(crate) fn each_window(
         if plain < block.len() {
             let (character, len) = escape_at(&spelled[at..]);
             at += len;
-            filled += character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut window[filled..]).len();
+            filled += character
+                .unwrap_or(char::REPLACEMENT_CHARACTER)
+                .encode_utf8(&mut window[filled..])
+                .len();
         }
         if filled >= WINDOW {
             visit(&window[..filled]);

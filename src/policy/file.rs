@@ -17,7 +17,7 @@ impl PolicyFile {
     /// Takes `text` with its line ends made `\n`, so that a raw string or a heredoc means the same
     /// in a file that was checked out on Windows.
     pub(crate) fn new(name: &str, text: &str) -> Self {
-        let text = text.replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let after_newlines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
         let line_starts = std::iter::once(0).chain(after_newlines).collect();
         Self { name: name.into(), text: text.into(), line_starts }

@@ -82,7 +82,10 @@ impl Run {
     }
 
     /// Ends planning: a proposed run finishes, and any other awaits approval, unless it is a tracked
-    /// run whose plan never arrived. [`evaluate`](Self::evaluate) first, if the stack has policies.
+    /// run whose plan never arrived.
+    ///
+    /// If the stack has policies, [`evaluate`](Self::evaluate) before saving, so that nobody can
+    /// approve the run ahead of its verdict.
     pub fn finish_planning(&mut self) -> Result<Status, Refusal> {
         self.expect(Status::Planning)?;
         self.status = match self.kind {

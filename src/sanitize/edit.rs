@@ -54,7 +54,13 @@ pub(crate) struct Editor<'a> {
 impl Editor<'_> {
     /// Writes a `range` of `text` without whitespace, making those of `edits` that lie in it.
     #[inline]
-    pub(crate) fn write(&self, text: &Document<'_>, range: Range<usize>, edits: &[Edit], out: &mut impl Sink) -> Result<(), JsonError> {
+    pub(crate) fn write(
+        &self,
+        text: &Document<'_>,
+        range: Range<usize>,
+        edits: &[Edit],
+        out: &mut impl Sink,
+    ) -> Result<(), JsonError> {
         let token = |secret| self.key.map_or(Ok([0; TOKEN_LEN]), |key| key.token_of(secret));
         let mut written = range.start;
         for edit in within(edits, range.clone().into()) {

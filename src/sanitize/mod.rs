@@ -69,7 +69,9 @@ impl Redaction {
                 let change = ResourceChange::read(entry, &mut delta)?;
                 resource::hide(&change, document, rules, &mut batch.edits, &mut secrets);
                 batch.changes.push(change);
-                if batch.changes.len() % COUNT_EVERY == 0 && counted.fetch_add(COUNT_EVERY, Relaxed) > max_changes {
+                if batch.changes.len() % COUNT_EVERY == 0
+                    && counted.fetch_add(COUNT_EVERY, Relaxed) > max_changes
+                {
                     break;
                 }
             }

@@ -33,7 +33,8 @@ fn a_policy_means_the_same_however_it_was_saved() {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let little = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for saved in [windows.into_bytes(), little, big] {
+        let old_mac = text.replace('\n', "\r").into_bytes();
+        for saved in [windows.into_bytes(), little, big, old_mac] {
             scratch.write(&format!("policies/{name}"), saved);
             assert_eq!(
                 check(&scratch, "aws-stack-tf115", &["--format=json"]).json(),

@@ -85,7 +85,7 @@ impl<S: Simd> Grammar<S> {
 
         for (planes, (in_words, starts)) in round.iter().zip(words) {
             let ends = self.words.ends(&planes.bytes(simd), starts, &mut self.faults);
- self.faults |= ends & in_words;
+            self.faults |= ends & in_words;
         }
     }
 
@@ -185,7 +185,7 @@ impl<S: Simd> Words<S> {
             integers: Ripple::default(),
             fractions: Ripple::default(),
             powers: Ripple::default(),
- may_be_mid_fraction: false,
+            may_be_mid_fraction: false,
         }
     }
 

@@ -36,7 +36,8 @@ pub(super) fn scan(text: &[u8], tuning: &Tuning) -> Option<(Index, usize)> {
 
     let mut scanned: Vec<(Piece, Nesting)> =
         scanned.into_iter().flatten().collect::<Option<_>>()?;
-    let (depth, spanning) = nesting::join(&mut scanned.iter_mut().map(|(_, n)| n).collect::<Vec<_>>())?;
+    let (depth, spanning) =
+        nesting::join(&mut scanned.iter_mut().map(|(_, n)| n).collect::<Vec<_>>())?;
     let pieces = scanned.into_iter().map(|(piece, nesting)| piece.with(nesting.containers));
     Some((Index::new(pieces.collect(), spanning), depth))
 }
@@ -76,11 +77,13 @@ fn scan_piece<S: Simd>(simd: S, text: &[u8], origin: usize) -> Option<(Piece, Ne
             found.brackets[0][0] &= !1; // The piece before has opened the shared brace.
         }
         piece.note_blanks(start..text.len().min(start + ROUND), found.blanks.as_flattened_mut());
-        let brackets = set_bits(found.brackets.as_flattened(), &mut offsets).iter().map(|&offset| {
-            let offset = usize::from(offset) % ROUND;
-            let after_colon = found.after_colon.as_flattened()[offset / 64] >> (offset % 64) & 1 == 1;
-            Bracket { byte: round[offset], at: (origin + start + offset) as u32, after_colon }
-        });
+        let brackets =
+            set_bits(found.brackets.as_flattened(), &mut offsets).iter().map(|&offset| {
+                let offset = usize::from(offset) % ROUND;
+                let after_colon =
+                    found.after_colon.as_flattened()[offset / 64] >> (offset % 64) & 1 == 1;
+                Bracket { byte: round[offset], at: (origin + start + offset) as u32, after_colon }
+            });
         nesting.take(brackets)?;
     }
 

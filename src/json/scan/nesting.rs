@@ -123,13 +123,13 @@ pub(super) fn join(pieces: &mut [&mut Nesting]) -> Option<(usize, Vec<Container>
             if let Outer::Closes { at, .. } = outer {
                 let (owner, open) = stack.pop()?;
                 let container = &mut pieces[owner].containers[open.slot as usize];
-container.close = at;
-spanning.push(*container);
+                container.close = at;
+                spanning.push(*container);
             }
         }
         let Nesting { stack: left_open, depth, .. } = &*pieces[piece];
         stack.extend(left_open[..*depth].iter().map(|&open| (piece, open)));
     }
     spanning.sort_unstable_by_key(|container| container.open);
-stack.is_empty().then_some((deepest, spanning))
+    stack.is_empty().then_some((deepest, spanning))
 }
