@@ -28,6 +28,7 @@ pub(crate) struct Files {
 pub(crate) struct DataFile {
     pub(crate) file: PolicyFile,
     /// The keys under Rego's `data` that lead to it: as in OPA, its folders below the one given.
+    #[cfg_attr(not(feature = "rego"), expect(dead_code))]
     pub(crate) mount: Vec<String>,
 }
 
@@ -56,9 +57,11 @@ pub(crate) trait Engine: Send + Sync {
     fn evaluate(&self, input: Node<'_>, clock: &Clock) -> Vec<Finding>;
 }
 
+type Compiled = Option<Box<dyn Engine>>;
+
 /// How to reach a language's engine, if this build has it.
 pub(super) struct Language {
-    pub(super) compile: fn(&Files, &Options, &mut Vec<Problem>) -> Option<Box<dyn Engine>>,
+    pub(super) compile: fn(&Files, &Options, &mut Vec<Problem>) -> Compiled,
     pub(super) test: fn(&Files, &Options) -> TestRun,
 }
 

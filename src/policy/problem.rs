@@ -15,7 +15,7 @@ pub struct Problem {
     code: &'static str,
     message: String,
     help: Option<String>,
-    place: Option<(PolicyFile, Range<usize>)>,
+    place: Option<Box<(PolicyFile, Range<usize>)>>,
 }
 
 impl Problem {
@@ -34,7 +34,7 @@ impl Problem {
     pub(crate) fn at(self, file: &PolicyFile, span: Range<usize>) -> Self {
         let start = file.text().floor_char_boundary(span.start);
         let end = file.text().ceil_char_boundary(span.end.max(start));
-        Self { place: Some((file.clone(), start..end)), ..self }
+        Self { place: Some(Box::new((file.clone(), start..end))), ..self }
     }
 
     /// Adds the remedy.
@@ -65,7 +65,7 @@ impl Problem {
 
     /// Where it is, unless it concerns the set as a whole.
     pub fn position(&self) -> Option<Position> {
-        self.place.as_ref().map(|(file, span)| file.position(span.start))
+        self.place.as_deref().map(|(file, span)| file.position(span.start))
     }
 
     /// The problem as a finding, so that it can stand in any report.
@@ -80,7 +80,7 @@ impl Problem {
     /// The problem with its source underlined, as a compiler shows it.
     pub fn render(&self, color: bool) -> String {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
-        let excerpt = self.place.as_ref().map(|(file, span)| {
+        let excerpt = self.place.as_deref().map(|(file, span)| {
             Snippet::source(file.text())
                 .path(&**file.name())
                 .annotation(AnnotationKind::Primary.span(span.clone()))

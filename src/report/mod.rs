@@ -179,12 +179,15 @@ fn telling_name(finding: &Finding) -> Option<&str> {
         .filter(|name| finding.position.is_none() || !["deny", "warn"].contains(name))
 }
 
-/// The address to show before a message, unless that opens with it, as Rego's mostly do.
+/// The address to show before a message, unless that names it already, as Rego's mostly do.
 fn subject(finding: &Finding) -> Option<&str> {
-    let opens_message = |address: &&str| {
-        finding.message.strip_prefix(address).is_some_and(|rest| rest.starts_with([' ', ':']))
+    let (address, message) = (finding.address.as_deref()?, &finding.message);
+    let is_whole = |(at, _): (usize, _)| {
+        let (before, after) = (&message[..at], &message[at + address.len()..]);
+        (at == 0 || before.ends_with(' '))
+            && (after.is_empty() || after.starts_with([' ', ':', ',']))
     };
-    finding.address.as_deref().filter(|address| !opens_message(address))
+    (!message.match_indices(address).any(is_whole)).then_some(address)
 }
 
 /// All that a finding says, as lines of unescaped text.
