@@ -1,5 +1,7 @@
 //! How work is cut up and which instructions do it. Never changes a result.
 
+use std::ops::Range;
+
 use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -41,6 +43,12 @@ impl Tuning {
         Self { task_size: task_size.max(1), parallel_from: 0, ..self }
     }
 
+    /// Runs a job of several parallel stages. From inside the pool, going from one stage to the
+    /// next wakes no thread.
+    pub(crate) fn enter<R: Send>(&self, size: usize, job: impl FnOnce() -> R + Send) -> R {
+        if size < self.parallel_from { job() } else { rayon::scope(|_| job()) }
+    }
+
     /// Runs `work` on each task, in the caller's pool if their `total_size` is worth it.
     /// Results keep their order, so the first error among them does not depend on threads.
     pub(crate) fn run<T: Send, R: Send>(
@@ -58,7 +66,25 @@ impl Tuning {
     }
 }
 
-/// Reads `text` straight through, which memory is fast at, before a task hops around in it.
-pub(crate) fn warm_cache(text: &[u8]) {
-    std::hint::black_box(text.iter().step_by(64).fold(0, |any, byte| any | byte));
+/// Asks for `range` of `text`, or what there is of it, to be in the cache by the time it is read.
+/// A plan is larger than the cache, and the processor does not foresee hops from field to field.
+#[inline(always)]
+pub(crate) fn prefetch(text: &[u8], range: Range<usize>) {
+    let wanted = text.get(range.start..range.end.min(text.len())).unwrap_or_default();
+    for _line in wanted.chunks(64).take(256) {
+        // SAFETY: every x86-64 processor has SSE, and a prefetch changes and faults nothing.
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
+        }
+    }
+}
+
+/// Prefetches as much as `range` holds, a few resource changes further on.
+#[inline(always)]
+pub(crate) fn prefetch_after(text: &str, range: Range<usize>) {
+    const AHEAD: usize = 6 << 10;
+    prefetch(text.as_bytes(), range.start + AHEAD..range.end + AHEAD);
 }

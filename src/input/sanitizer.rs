@@ -95,10 +95,12 @@ impl Sanitizer {
     /// Sanitizes the output of `terraform show -json`.
     pub fn sanitize(&self, plan: &[u8], attachments: &Attachments) -> Result<PolicyInput, Error> {
         self.check_size(plan)?;
-        let text = source::decode(plan)?;
-        let document = Document::parse_with(&text, json::MAX_DEPTH, &self.tuning)
-            .map_err(|error| PlanError::of_text(&text, error))?;
-        self.build(&document, attachments)
+        self.tuning.enter(plan.len(), || {
+            let text = source::decode(plan)?;
+            let document = Document::parse_with(&text, json::MAX_DEPTH, &self.tuning)
+                .map_err(|error| PlanError::of_text(&text, error))?;
+            self.build(&document, attachments)
+        })
     }
 
     /// Sanitizes what `plan` yields, reading no further than the limit.
@@ -168,10 +170,12 @@ impl Sanitizer {
         let contents =
             Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
         let bytes = contents.assemble(limits.input.min(source::MAX_SIZE), tuning)?;
+        let replaced = if self.explain { redaction.explain(&plan, &reports) } else { Vec::new() };
+        let delta = redaction.delta;
+        drop(redaction); // Compressing reuses its memory.
+
         let frames = Frames::new(&bytes);
         frames.check(&bytes, limits.stored, tuning)?;
-
-        let replaced = if self.explain { redaction.explain(&plan, &reports) } else { Vec::new() };
-        Ok(PolicyInput { bytes: bytes.into(), frames, delta: redaction.delta, replaced })
+        Ok(PolicyInput { bytes: bytes.into(), frames, delta, replaced })
     }
 }

@@ -8,6 +8,9 @@ pub(super) const SMALL: u32 = 32;
 /// How many bytes of text one entry of a piece's directory stands for.
 const SECTOR: usize = 512;
 
+/// How many bytes of text one entry of the directory of pieces stands for.
+const REGION: usize = 64 << 10;
+
 /// The positions of a pair of brackets.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Container {
@@ -66,9 +69,9 @@ impl Piece {
 
 /// The index of a whole text.
 pub(super) struct Index {
-    /// The pieces' origins again, packed for searching.
-    origins: Vec<usize>,
     pieces: Vec<Piece>,
+    /// For each region of the text, the piece in which it begins.
+    first_pieces: Vec<u32>,
     /// The containers that close in another piece than they open in, in order.
     pub(super) spanning: Vec<Container>,
     pub(super) has_blanks: bool,
@@ -76,19 +79,32 @@ pub(super) struct Index {
 
 impl Index {
     pub(super) fn new(pieces: Vec<Piece>, spanning: Vec<Container>) -> Self {
+        let regions = 0..=pieces.last().map_or(0, |last| last.origin / REGION);
+        let first_piece =
+            |region| pieces.partition_point(|piece| piece.origin <= region * REGION) as u32 - 1;
         Self {
-            origins: pieces.iter().map(|piece| piece.origin).collect(),
+            first_pieces: regions.map(first_piece).collect(),
             has_blanks: pieces.iter().any(|piece| !piece.blanks.is_empty()),
             pieces,
             spanning,
         }
     }
 
+    #[inline]
+    fn piece_at(&self, position: usize) -> usize {
+        let mut piece =
+            self.first_pieces[(position / REGION).min(self.first_pieces.len() - 1)] as usize;
+        while self.pieces.get(piece + 1).is_some_and(|next| next.origin <= position) {
+            piece += 1;
+        }
+        piece
+    }
+
     /// Where the container that opens at `open` closes, unless it is too small to be listed.
     #[inline]
     pub(super) fn close_of(&self, open: usize) -> Option<usize> {
         // The brace at a piece's origin was opened by the piece before.
-        let piece = &self.pieces[self.origins.partition_point(|&o| o < open).saturating_sub(1)];
+        let piece = &self.pieces[self.piece_at(open.saturating_sub(1))];
         let first = *piece.directory.get((open - piece.origin) / SECTOR)? as usize;
         let found = piece.containers[first..].iter().find(|c| c.open as usize >= open)?;
         (found.open as usize == open).then_some(found.close as usize)
@@ -98,10 +114,11 @@ impl Index {
     /// whitespace.
     #[inline(always)]
     pub(super) fn each_block(&self, range: Range<usize>, mut visit: impl FnMut(usize, u64)) {
-        let first = self.origins.partition_point(|&origin| origin <= range.start) - 1;
+        let first = self.piece_at(range.start);
         let mut at = range.start;
         for (number, piece) in self.pieces.iter().enumerate().skip(first) {
-            let end = self.origins.get(number + 1).map_or(range.end, |&next| next.min(range.end));
+            let end =
+                self.pieces.get(number + 1).map_or(range.end, |next| next.origin.min(range.end));
             while at < end {
                 let (word, bit) = ((at - piece.origin) / 64, (at - piece.origin) % 64);
                 let len = (64 - bit).min(end - at);

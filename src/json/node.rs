@@ -187,7 +187,7 @@ pub(crate) struct Items<'d> {
 
 impl<'d> Items<'d> {
     /// The text that is still to come.
-    pub(crate) fn rest(&self) -> &'d [u8] {
+    fn rest(&self) -> &'d [u8] {
         self.document.text.as_bytes().get(self.at..self.close).unwrap_or_default()
     }
 }
@@ -216,7 +216,8 @@ impl<'d> Members<'d> {
     pub(crate) fn next_if(&mut self, key: &str) -> Option<Node<'d>> {
         let rest = self.0.rest();
         let rest = rest.strip_prefix(b",").unwrap_or(rest).trim_ascii_start();
-        let rest = rest.strip_prefix(b"\"")?.strip_prefix(key.as_bytes())?.strip_prefix(b"\":")?;
+        let (spelled, rest) = rest.strip_prefix(b"\"")?.split_at_checked(key.len())?;
+        let rest = rest.strip_prefix(b"\":").filter(|_| string::same(spelled, key.as_bytes()))?;
         self.0.at = self.0.close - rest.len();
         self.0.next()
     }

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::json::Node;
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
-use crate::tuning::{Tuning, warm_cache};
+use crate::tuning::{Tuning, prefetch_after};
 use copies::Secrets;
 pub use derived::{Place, PlaceError};
 pub(crate) use edit::{Edit, Editor, within};
@@ -63,9 +63,9 @@ impl Redaction {
         let counted = AtomicUsize::new(0);
         let document = plan.root.document();
         let parts = tuning.run(document.text().len(), plan.entries(), |entries| {
-            warm_cache(entries.rest());
             let (mut batch, mut secrets, mut delta) = <(Batch, Secrets, Delta)>::default();
             for entry in entries {
+                prefetch_after(document.text(), entry.span().range());
                 let change = ResourceChange::read(entry, &mut delta)?;
                 resource::hide(&change, document, rules, &mut batch.edits, &mut secrets);
                 batch.changes.push(change);

@@ -44,7 +44,13 @@ impl<S: Simd> Grammar<S> {
     /// Each step waits on the one before it, so each runs over the whole round by itself: the
     /// processor then has the next stripe to get on with.
     #[inline(always)]
-    pub(super) fn check(&mut self, simd: S, round: &[Planes; STRIPES], found: &mut Structure) {
+    pub(super) fn check(
+        &mut self,
+        simd: S,
+        round: &[Planes; STRIPES],
+        found: &mut Structure,
+        meanwhile: impl Fn(usize),
+    ) {
         let none = Bits::splat(simd, 0);
         let mut strings = [(none, none); STRIPES];
         for (planes, strings) in round.iter().zip(&mut strings) {
@@ -55,6 +61,7 @@ impl<S: Simd> Grammar<S> {
 
         let mut words = [(none, none); STRIPES];
         for (stripe, planes) in round.iter().enumerate() {
+            meanwhile(stripe);
             let (bytes, (quotes, inside)) = (planes.bytes(simd), strings[stripe]);
             let outside = !(quotes | inside);
             let blanks = bytes.is(b' ') | bytes.is(b'\n') | bytes.is(b'\r') | bytes.is(b'\t');

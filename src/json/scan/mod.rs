@@ -10,7 +10,7 @@ mod stream;
 use fearless_simd::{dispatch, prelude::*};
 
 use super::index::{Index, Piece};
-use crate::tuning::Tuning;
+use crate::tuning::{Tuning, prefetch};
 use grammar::{Grammar, Structure};
 use nesting::{Bracket, Nesting};
 use planes::{Planes, STRIPE, STRIPES};
@@ -69,7 +69,16 @@ fn scan_piece<S: Simd>(simd: S, text: &[u8], origin: usize) -> Option<(Piece, Ne
         for (planes, stripe) in planes.iter_mut().zip(round.as_chunks().0) {
             planes.fill(simd, stripe);
         }
-        grammar.check(simd, &planes, &mut found);
+        grammar.check(
+            simd,
+            &planes,
+            &mut found,
+            #[inline(always)]
+            |stripe| {
+                let ahead = start + 2 * ROUND + stripe * STRIPE;
+                prefetch(text, ahead..ahead + STRIPE);
+            },
+        );
         if grammar.has_faults() {
             return None;
         }

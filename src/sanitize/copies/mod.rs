@@ -15,7 +15,7 @@ use super::Batch;
 use super::edit::{Edit, within};
 use crate::json::{Document, Node, string};
 use crate::plan::{Field, ResourceChange};
-use crate::tuning::Tuning;
+use crate::tuning::{Tuning, prefetch_after};
 use matcher::{Matcher, replace_copies};
 pub(super) use secrets::Secrets;
 use secrets::{Head, LONG, SHORT, Sought};
@@ -143,6 +143,7 @@ impl Sifter<'_> {
                 .filter(is_suspect)
                 .collect(),
             Texts::Changes(changes, secrets) => (changes.iter())
+                .inspect(|change| prefetch_after(plan.text(), change.span.range()))
                 .map(|change| Suspect {
                     values: [Field::Before, Field::After].map(|side| change.get(side, plan)),
                     local: secrets.local_to(change.span),

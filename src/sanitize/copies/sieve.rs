@@ -74,24 +74,27 @@ struct Filter(Vec<u64>);
 
 impl Filter {
     fn new(items: usize) -> Self {
-        Self(vec![0; (items / 3).next_power_of_two().clamp(1 << 10, 1 << 20)])
+        // A word for each item while the filter fits the cache, and a quarter beyond that.
+        let words = items.min(1 << 15).max(items / 4).clamp(1 << 9, 1 << 20);
+        Self(vec![0; words.next_power_of_two()])
     }
 
     fn insert(&mut self, item: u64) {
-        let (word, bits) = self.locate(item);
-        self.0[word] |= bits;
+        let (word, [a, b]) = self.locate(item);
+        self.0[word] |= 1 << a | 1 << b;
     }
 
     #[inline]
     fn may_hold(&self, item: u64) -> bool {
-        let (word, bits) = self.locate(item);
-        self.0[word] & bits == bits
+        let (word, [a, b]) = self.locate(item);
+        let word = self.0[word];
+        word >> a & word >> b & 1 == 1
     }
 
     #[inline]
-    fn locate(&self, item: u64) -> (usize, u64) {
+    fn locate(&self, item: u64) -> (usize, [u64; 2]) {
         let product = u128::from(item) * u128::from(MIXER);
-        let hash = product as u64 ^ (product >> 64) as u64;
-        ((hash >> 32) as usize & (self.0.len() - 1), 1 << (hash & 63) | 1 << (hash >> 58))
+        let (high, low) = ((product >> 64) as u64, product as u64);
+        (((high ^ low) >> 8) as usize & (self.0.len() - 1), [high % 64, low >> 58])
     }
 }
