@@ -1,5 +1,7 @@
 //! The properties that the fuzz targets check. They live with the tests, which run them from a fixed seed.
 
+#[path = "../../tests/hcl/property.rs"]
+pub mod hcl;
 #[path = "../../tests/sanitize/properties/mod.rs"]
 pub mod properties;
 #[path = "../../tests/sanitize/reference/mod.rs"]

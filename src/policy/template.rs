@@ -26,6 +26,10 @@ impl Template {
         "protect-from-deletion.rego",
         "require-scanner-report.rego",
         "require-tags.rego",
+        "hcl-block-public-buckets.policy.hcl",
+        "hcl-limit-public-ports.policy.hcl",
+        "hcl-protect-data.policy.hcl",
+        "hcl-require-tags.policy.hcl",
     ];
 
     /// The first template whose file name is `name`, with or without its ending.

@@ -5,4 +5,5 @@ mod openssl;
 mod reports;
 #[path = "../support/mod.rs"]
 mod support;
+mod tofu_console;
 mod zstd;

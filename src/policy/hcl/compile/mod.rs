@@ -9,16 +9,16 @@ mod expression;
 mod graph;
 mod input;
 mod names;
+mod parse;
 mod rule;
 mod template;
 mod test_file;
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Block, Body};
-use rayon::prelude::*;
 
 use self::graph::Needs;
 use self::names::{Names, Scope};
@@ -32,9 +32,6 @@ use super::value::Value;
 use crate::policy::clock::Clock;
 use crate::policy::file::PolicyFile;
 use crate::policy::{Options, Problem};
-
-/// Source that is parsed sooner than threads start.
-const PARALLEL_BYTES: usize = 32 << 10;
 
 /// What came of compiling some files.
 pub(crate) struct Compiled {
@@ -54,8 +51,8 @@ pub(crate) struct Compiler<'o> {
     scope: Scope,
     /// For each definition, the others that it reads.
     needs: Vec<Needs>,
-    /// The file and the name of each policy so far.
-    rule_names: HashSet<(usize, String)>,
+    /// The target of each policy so far, by its file and its name.
+    rule_targets: HashMap<(usize, String), String>,
 }
 
 /// Compiles policy files, which share their inputs and top-level locals.
@@ -141,32 +138,8 @@ impl<'o> Compiler<'o> {
             names: Names::default(),
             scope: Scope::default(),
             needs: Vec::new(),
-            rule_names: HashSet::default(),
+            rule_targets: HashMap::default(),
         }
-    }
-
-    /// The body of each file, which is empty after a syntax error.
-    fn parse(&mut self) -> Vec<Body> {
-        let files = &self.out.program.files;
-        let parse = |file: &PolicyFile| hcl_edit::parser::parse_body(file.text());
-        let parsed: Vec<_> = if files.len() > 1
-            && files.iter().map(|file| file.text().len()).sum::<usize>() > PARALLEL_BYTES
-        {
-            files.par_iter().map(parse).collect()
-        } else {
-            files.iter().map(parse).collect()
-        };
-        let body = |(file, parsed): (usize, Result<Body, hcl_edit::parser::Error>)| {
-            parsed.unwrap_or_else(|error| {
-                let start = error.location().offset();
-                self.report(
-                    "syntax_error",
-                    Fault::new(error.message().to_owned()).at(Span { file, start, end: start + 1 }),
-                );
-                Body::new()
-            })
-        };
-        parsed.into_iter().enumerate().map(body).collect()
     }
 
     fn finish(mut self) -> Compiled {

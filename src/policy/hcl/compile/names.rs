@@ -88,10 +88,7 @@ impl Compiler<'_> {
         let earlier = self.names.declared.get(&name).and_then(|all| all.last());
         match earlier.map(|earlier| earlier.file) {
             Some(file) if file == self.file => {
-                self.report(
-                    "duplicate_name",
-                    Fault::new(format!("`{name}` is declared twice")).at(span),
-                );
+                self.report("duplicate_name", declared_twice(&name).at(span));
             }
             Some(file) => {
                 let message =
@@ -145,8 +142,9 @@ impl Compiler<'_> {
                     &Fault::new(format!("`{name}` hides a top-level local")).at(span),
                 );
             }
-            match &mut self.scope.policy {
-                Some(own) => _ = own.insert(name, pending.index),
+            match self.scope.policy.as_mut().map(|own| own.insert(name.clone(), pending.index)) {
+                Some(Some(_)) => _ = self.report("duplicate_name", declared_twice(&name).at(span)),
+                Some(None) => {}
                 None => self.publish(name, &pending, span),
             }
             locals.push(pending);
@@ -211,4 +209,8 @@ impl Compiler<'_> {
         let through_attrs = path[0] != "local" && path.get(taken + 1) == Some(&"attrs");
         Ok((Root::Shared(index), taken + usize::from(through_attrs)))
     }
+}
+
+fn declared_twice(name: &str) -> Fault {
+    Fault::new(format!("`{name}` is declared twice"))
 }

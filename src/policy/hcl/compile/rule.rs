@@ -24,12 +24,17 @@ impl Compiler<'_> {
                 .help("give a type, `*`, or a prefix and `*` as in `aws_s3_*`");
             self.error("invalid_target", fault, &block.labels[0]);
         }
-        if !self.rule_names.insert((self.file, name.to_owned())) {
-            self.error(
-                "duplicate_name",
-                Fault::new(format!("this file has a policy named `{name}` already")),
-                &block.labels[1],
-            );
+        let repeated = Fault::new(format!("this file has a policy named `{name}` already"));
+        match self.rule_targets.insert((self.file, name.to_owned()), target.to_owned()) {
+            Some(other) if other == target => {
+                self.error("duplicate_name", repeated, &block.labels[1])
+            }
+            // Published policies use one name for several types, which still tells findings apart.
+            Some(_) => {
+                let repeated = repeated.help("rename one, so that an override can name it");
+                self.warn("duplicate_name", &repeated.at(self.span(&block.labels[1])));
+            }
+            None => {}
         }
         if !body.has_blocks("enforce") {
             self.error(
@@ -41,10 +46,8 @@ impl Compiler<'_> {
 
         self.scope = Scope { policy: Some(Default::default()), ..Scope::default() };
         let first_local = self.out.program.definitions.len();
-        let locals = self
-            .single(body, "locals")
-            .map(|locals| self.declare_locals(locals))
-            .unwrap_or_default();
+        let locals =
+            body.get_blocks("locals").flat_map(|locals| self.declare_locals(locals)).collect();
         self.define_all(locals);
         let (level, filter) =
             (self.optional(body, "enforcement_level"), self.optional(body, "filter"));

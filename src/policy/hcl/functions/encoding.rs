@@ -1,7 +1,7 @@
 //! Functions that turn values into text and back, YAML aside.
 
 use super::Call;
-use crate::json::Document;
+use crate::json::{Document, JsonError};
 use crate::policy::hcl::budget::Budget;
 use crate::policy::hcl::stop::{Fault, Outcome, Stop, fail};
 use crate::policy::hcl::value::{Measure, Opaque, Path, Reader, Style, Text, Value};
@@ -28,9 +28,16 @@ pub(super) fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 
 fn parse_json<'a>(text: &str, origin: &str, budget: &mut Budget) -> Outcome<'a> {
     budget.allocate(text.len().saturating_mul(EXPANSION))?;
-    let document =
-        Document::parse(text.as_bytes()).map_err(|_| Fault::new("the text is not valid JSON"))?;
+    let document = Document::parse(text.as_bytes()).map_err(|error| match error {
+        JsonError::TooDeep { .. } => text_too_deep(),
+        _ => Fault::new("the text is not valid JSON"),
+    })?;
     Ok(Reader::COPYING.known(document.root(), Path::Root(origin)))
+}
+
+/// Fatal, since the text may be valid: a fallback in `core::try` would let its content pass unread.
+pub(super) fn text_too_deep() -> Fault {
+    Fault::new("the text nests too many levels deep").fatal()
 }
 
 fn has_token_in_a_key(value: &Value) -> bool {

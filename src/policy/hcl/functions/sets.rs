@@ -3,14 +3,21 @@
 use std::mem::discriminant;
 
 use super::Call;
-use crate::policy::hcl::stop::{Outcome, Stop, fail};
+use crate::policy::hcl::stop::{Outcome, Stop, fail, keep_unknown};
 use crate::policy::hcl::value::Value;
 
 /// Gives elements one type as Terraform does: among strings, numbers and bools become strings.
 fn unify<'a>(items: &[Value<'a>]) -> Result<Vec<Value<'a>>, Stop> {
     let has_strings = items.iter().any(|item| matches!(item, Value::String(_)));
+    let hidden = items.iter().find_map(|item| item.visible().err());
     let convert = |item: &Value<'a>| match item {
         Value::Bool(_) | Value::Number(_) if has_strings => item.to_text().map(Value::String),
+        // Whether it stays what it is depends on the type of what is hidden.
+        Value::Bool(_) | Value::Number(_) => hidden.clone().map_or(Ok(item.clone()), Err),
+        // Among strings it would become one, which a token would not show.
+        Value::Opaque(opaque) if opaque.is_token && has_strings => {
+            keep_unknown(Err(opaque.looked_into()))
+        }
         _ => Ok(item.clone()),
     };
     let items = items.iter().map(convert).collect::<Result<Vec<_>, _>>()?;

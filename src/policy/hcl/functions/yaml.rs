@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use foldhash::HashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
 
 use super::Call;
-use super::encoding::reserve_text;
+use super::encoding::{reserve_text, text_too_deep};
 use crate::policy::hcl::stop::{Fault, Outcome, Stop, fail};
 use crate::policy::hcl::value::{Number, Value};
 
@@ -21,7 +21,7 @@ pub(super) fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let mut items = Vec::new();
     for event in Parser::new_from_str(&text) {
         call.budget.allocate_values(2)?;
-        let (anchor, value) = match event.map_err(|_| Fault::new("the text is not valid YAML"))?.0 {
+        let (anchor, value) = match event.map_err(malformed)?.0 {
             Event::Scalar(text, style, anchor, tag) => {
                 (anchor, scalar(&text, style, tag.as_deref())?)
             }
@@ -53,6 +53,13 @@ pub(super) fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     }
     <[Value; 1]>::try_from(items)
         .map_or_else(|_| fail("the text must hold exactly one document"), |[value]| Ok(value))
+}
+
+fn malformed(error: ScanError) -> Fault {
+    match error.info() {
+        "recursion limit exceeded" => text_too_deep(),
+        _ => Fault::new("the text is not valid YAML"),
+    }
 }
 
 fn mapping<'a>(keys_and_values: &[Value<'a>]) -> Outcome<'a> {

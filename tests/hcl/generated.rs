@@ -1,0 +1,13 @@
+//! A quick, seeded run of the evaluator's fuzz target.
+
+use crate::property;
+
+#[test]
+fn hiding_a_value_never_changes_an_answer_into_another() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let decided = (0..4000).filter(|_| {
+        let bytes: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(256).collect();
+        property::generated(&bytes)
+    });
+    assert!(decided.count() > 400, "too few expressions have a value for this to test much");
+}

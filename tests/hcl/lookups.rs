@@ -1,0 +1,73 @@
+//! `core::getresources`.
+
+use plan_sanitize::verdict::Verdict;
+use serde_json::json;
+
+use crate::harness::{assert_values, check, requiring, things};
+
+fn numbers(filter: &str) -> String {
+    format!(r#"core::getresources("thing", {filter})[*].n"#)
+}
+
+#[test]
+fn a_filter_matches_whole_attributes_of_the_resources_that_remain() {
+    let plan = things([
+        json!({"after": {"n": 0, "zone": "a", "tags": {"x": 1, "y": 2}}}),
+        json!({"actions": ["no-op"], "after": {"n": 1, "zone": "a", "tags": null}}),
+        json!({"actions": ["delete"], "before": {"n": 2, "zone": "a"}}),
+        json!({"actions": ["delete", "create"], "after": {"n": 3, "zone": "b"}}),
+    ]);
+    let cases = [
+        ("{}", "[0,1,3]"),
+        ("null", "[0,1,3]"),
+        (r#"{ zone = "a" }"#, "[0,1]"),
+        (r#"{ zone = "a", n = 1.0 }"#, "[1]"),
+        (r#"{ n = "1" }"#, "[]"),
+        ("{ tags = { x = 1 } }", "[]"),
+        ("{ tags = { y = 2, x = 1 } }", "[0]"),
+        ("{ tags = null }", "[1]"),
+        ("[]", "error"),
+    ];
+    assert_values(&plan, &cases.map(|(filter, expected)| (numbers(filter), expected)));
+    assert_values(&plan, &[(r#"core::getresources("other")"#, "[]")]);
+}
+
+#[test]
+fn a_candidate_that_may_match_makes_the_result_unknown() {
+    let secret = json!({"key": true});
+    let plan = things([
+        json!({"after": {"n": 0, "zone": "a", "vpc": "v", "key": "k"}, "after_sensitive": secret}),
+        json!({"after": {"n": 1, "zone": "b", "key": "k"}, "after_unknown": {"vpc": true}, "after_sensitive": secret}),
+        json!({"after": {"n": 2, "zone": "c", "vpc": "w", "key": "l"}, "after_sensitive": secret}),
+    ]);
+    let cases = [
+        (r#"{ vpc = "v" }"#, "thing.n1.vpc is known only after apply"),
+        (r#"{ vpc = "v", zone = "a" }"#, "[0]"),
+        (r#"{ key = "k" }"#, "is sensitive"),
+        ("{ key = null }", "[]"),
+    ];
+    for (filter, expected) in cases {
+        let found = crate::harness::value_of(&numbers(filter), &plan);
+        assert!(found.ends_with(expected), "{filter}: {found}");
+    }
+    let sharing = check(
+        &requiring(
+            "thing",
+            r#"core::length(core::getresources("thing", { key = attrs.key })) == 1"#,
+        ),
+        &plan,
+    );
+    assert_eq!(crate::harness::summary(&sharing), ["deny thing.n0", "deny thing.n1"]);
+}
+
+/// Without an index, the one local would take 400 million steps, which is past the bound.
+#[test]
+fn a_join_is_not_quadratic() {
+    let plan = things((0..20_000).map(|n| json!({"after": {"n": n, "zone": "a"}})));
+    let local = r#"locals {
+      matches = [for one in core::getresources("thing") : core::getresources("thing", { zone = "a", n = one.n })]
+    }
+    "#;
+    let policy = local.to_owned() + &requiring("thing", "local.matches[attrs.n][*].n == [attrs.n]");
+    assert_eq!(check(&policy, &plan).verdict(), Verdict::Allowed);
+}
