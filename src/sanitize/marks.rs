@@ -77,8 +77,11 @@ impl<'d> Marks<'d> {
 
     /// The given places inside this one, if there are any.
     pub(super) fn inside(inner: impl IntoIterator<Item = (Step<'d>, Self)>) -> Option<Self> {
-        let inner: Vec<_> = inner.into_iter().collect();
-        (!inner.is_empty()).then(|| Self { inner, ..Self::default() })
+        // Most places have one marked item, for which `collect` would make room four times over.
+        let mut rest = inner.into_iter();
+        let mut inner = vec![rest.next()?];
+        inner.extend(rest);
+        Some(Self { inner, ..Self::default() })
     }
 
     /// The places that hold a `true` in `mask`.

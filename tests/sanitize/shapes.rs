@@ -33,6 +33,13 @@ fn one_huge_secret_and_its_copy() {
 }
 
 #[test]
+fn a_huge_secret_of_which_only_the_start_is_quoted() {
+    let start = "a".repeat(20);
+    let plan = plan_after(&format!(r#"["{start}{}","{start}"]"#, "<".repeat(30 * MIB)), "[true]");
+    assert_eq!(after(plan)[1], start);
+}
+
+#[test]
 fn a_million_marks() {
     let (values, mask) =
         (list(1_000_000, |n| (n % 10).to_string()), list(1_000_000, |_| "true".into()));

@@ -34,8 +34,10 @@ pub(super) struct Matcher<'d> {
 }
 
 impl<'d> Matcher<'d> {
+    /// Leaves out the forms longer than `room`, which would take much memory and match nothing.
     pub(super) fn new<'s>(
         sought: impl Iterator<Item = &'s Sought>,
+        room: usize,
         plan: &'d Document<'d>,
     ) -> Option<Self> {
         let mut sought = sought.peekable();
@@ -45,8 +47,11 @@ impl<'d> Matcher<'d> {
         for sought in sought {
             let secret = plan.node(sought.secret);
             let text = secret.as_str().unwrap_or_default();
-            for form in sought.forms() {
+            for form in sought.forms().filter(|_| text.len() <= room) {
                 form.write(&text, &mut written);
+                if written.len() > room {
+                    continue;
+                }
                 let pattern =
                     Pattern { len: written.len(), is_encoded: form != Form::Itself, secret };
                 let id = automaton.insert(&written, patterns.len());

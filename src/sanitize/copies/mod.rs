@@ -49,18 +49,20 @@ pub(super) fn replace<'d>(
         changes.chain(reports.iter().map(|&report| Texts::Report(report)).zip(&mut in_reports));
     let mut sifted = tuning.run(size, tasks, |(texts, edits)| {
         let mut sifter =
-            Sifter { sieves: &sieves, seen: HashSet::default(), unescaped: Vec::new() };
-        (sifter.suspects(texts, edits, plan), sifter.seen, edits)
+            Sifter { sieves: &sieves, seen: HashSet::default(), room: 0, unescaped: Vec::new() };
+        (sifter.suspects(texts, edits, plan), sifter.seen, sifter.room, edits)
     });
     sifted.retain(|(suspects, ..)| !suspects.is_empty());
 
-    let seen: HashSet<Head> = sifted.iter_mut().flat_map(|(_, seen, _)| seen.drain()).collect();
+    let seen: HashSet<Head> = sifted.iter_mut().flat_map(|(_, seen, ..)| seen.drain()).collect();
+    let room = sifted.iter().map(|&(_, _, room, _)| room).max().unwrap_or(0);
     let was_seen = |sought: &&Sought| seen.contains(&sought.head);
-    let everywhere = Matcher::new(long().chain(&variables.short).filter(was_seen), plan);
-    tuning.run(size, sifted, |(suspects, _, edits)| {
+    let everywhere = Matcher::new(long().chain(&variables.short).filter(was_seen), room, plan);
+    tuning.run(size, sifted, |(suspects, .., edits)| {
         let mut copies = Vec::new();
         for Suspect { values, local } in suspects {
-            let own = Matcher::new(local.iter().map(|(_, sought)| sought).filter(was_seen), plan);
+            let own =
+                Matcher::new(local.iter().map(|(_, sought)| sought).filter(was_seen), room, plan);
             if everywhere.is_none() && own.is_none() {
                 continue;
             }
@@ -118,6 +120,8 @@ impl Sieves {
 struct Sifter<'s> {
     sieves: &'s Sieves,
     seen: HashSet<Head>,
+    /// The longest stretch of visible text in which a head was seen.
+    room: usize,
     unescaped: Vec<u8>,
 }
 
@@ -170,6 +174,7 @@ impl Sifter<'_> {
         string::each_window(spelled, LONG - 1, &mut self.unescaped, |text| {
             self.sieves.sift(text, has_local, &mut |head| {
                 found = true;
+                self.room = self.room.max(spelled.len());
                 self.seen.insert(head);
             });
         });
