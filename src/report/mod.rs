@@ -182,12 +182,9 @@ fn telling_name(finding: &Finding) -> Option<&str> {
 /// The address to show before a message, unless that names it already, as Rego's mostly do.
 fn subject(finding: &Finding) -> Option<&str> {
     let (address, message) = (finding.address.as_deref()?, &finding.message);
-    let is_whole = |(at, _): (usize, _)| {
-        let (before, after) = (&message[..at], &message[at + address.len()..]);
-        (at == 0 || before.ends_with(' '))
-            && (after.is_empty() || after.starts_with([' ', ':', ',']))
-    };
-    (!message.match_indices(address).any(is_whole)).then_some(address)
+    let word_starts = memchr::memchr_iter(b' ', message.as_bytes()).map(|space| space + 1);
+    let mut follows = word_starts.chain([0]).filter_map(|at| message[at..].strip_prefix(address));
+    (!follows.any(|rest| rest.is_empty() || rest.starts_with([' ', ':', ',']))).then_some(address)
 }
 
 /// All that a finding says, as lines of unescaped text.
