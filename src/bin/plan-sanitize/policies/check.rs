@@ -94,7 +94,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
                 }
                 Err(error) => unchecked(plan, told(Failure::from(error).about(plan))),
             };
-            args.reports.write(policies.policies(), &plans.iter().map(check).collect::<Vec<_>>())
+            // Freeing thousands of findings one by one would only delay the exit.
+            let checked = plans.iter().map(check).collect::<Vec<_>>().leak();
+            args.reports.write(policies.policies(), checked)
         }
         Err(evaluation) => {
             let checked = plans.iter().map(|&plan| unchecked(plan, evaluation.clone()));
