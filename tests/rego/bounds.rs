@@ -1,0 +1,103 @@
+//! A policy that fails, or runs out of something, is not evaluated. It never passes.
+
+use std::time::Duration;
+
+use plan_sanitize::policy::Options;
+use plan_sanitize::verdict::{Status, Verdict};
+use serde_json::json;
+
+use crate::harness::{compile, corpus_input, creating, evaluate, messages};
+
+/// `x40` is `step` applied forty times to `start`, where `X` is the value before.
+fn repeated(start: &str, step: &str, last: &str) -> String {
+    let steps = (0..40).map(|n| format!("x{} := {}\n", n + 1, step.replace('X', &format!("x{n}"))));
+    format!("deny contains 1 if {{\nx0 := {start}\n{}{last}\n}}", steps.collect::<String>())
+}
+
+#[test]
+fn a_conflict_or_a_limit_is_an_error() {
+    let rule = |body: &str| format!("deny contains 1 if {body}");
+    let chain = (0..40).map(|n| format!("f{n}(x) := f{}(x)\n", n + 1)).collect::<String>();
+    let cases = [
+        (rule("not a\na := 1\na := 2"), "a rule has two different values"),
+        (rule("not a\na := x if some x in [1, 2]"), "a rule has two different values"),
+        (rule("not g(0)\ng(x) := f(x)\nf(_) := 1\nf(_) := 2"), "two different results"),
+        (rule("not f([1, 2])\nf(xs) := xs[_]"), "two different results"),
+        (rule("not a\na[1] := x if some x in [1, 2]"), "two different values"),
+        (rule("not {1: x | some x in [1, 2]}"), "two different values"),
+        (rule("numbers.range(1, 1e10)"), "over 1,000,000 values"),
+        (rule("f(1e30)\nf(n) := numbers.range_step(1, n, 2)"), "over 1,000,000 values"),
+        (rule(r#"net.cidr_expand("8.0.0.0/6")"#), "over 1,000,000 values"),
+        (rule(r#"net.cidr_expand("::/0")"#), "over 1,000,000 values"),
+        (rule("bits.lsh(1, 1e12)"), "too large"),
+        (rule(r#"regex.match(`((a{1000}){1000}){1000}`, "a")"#), "too large"),
+        (rule(&format!("f0(1)\n{chain}f40(x) := x")), "nest too deeply"),
+        (repeated("3", "X * X", "true"), "too large"),
+        (repeated(r#""ab""#, r#"concat("", [X, X])"#, "true"), "too large"),
+        (repeated(r#""ab""#, r#"replace(X, "", X)"#, "true"), "too large"),
+        (repeated("[1]", "array.concat(X, X)", "true"), "256 MiB"),
+    ];
+    let input = corpus_input("empty-tf115");
+    for (rules, words) in cases {
+        let evaluation = evaluate(&rules, &input);
+        let errors = messages(&evaluation, Status::Error);
+        assert!(matches!(errors[..], [only] if only.contains(words)), "{rules}\n{errors:?}");
+        assert_eq!(evaluation.verdict(), Verdict::NotEvaluated, "{rules}");
+    }
+}
+
+#[test]
+fn an_endless_evaluation_is_stopped() {
+    let loops = "n := numbers.range(1, 100000); some a in n; some b in n; some c in n; a + b + c < 0";
+    let cases = [
+        format!("deny contains 1 if {{ {loops} }}"),
+        format!("warn contains 1 if not f(1)\nf(_) if {{ {loops} }}"),
+        format!("deny contains 1 if count([1 | {loops}]) > 0"),
+        "deny contains 1 if { n := numbers.range(1, 1e6); some a in n; a - 2e6 in n }".to_owned(),
+    ];
+    for rules in cases {
+        let options = Options { timeout: Duration::from_millis(100), ..Options::default() };
+        let evaluation = compile(&rules, options).unwrap().evaluate(&corpus_input("empty-tf115"));
+        let policies: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.policy).collect();
+        assert_eq!(policies, ["time_budget_exceeded"], "{rules}");
+    }
+}
+
+#[test]
+fn an_error_names_its_place_quotes_no_value_and_stops_no_other_rule() {
+    let rules = "deny contains name\ndeny contains \"next\"\n\
+        name := x if some x in input.terraform.resource_changes[0].change.after";
+    let evaluation = evaluate(rules, &creating([("a.b", json!({"x": "one", "y": "two"}), json!({}))]));
+    let found: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.message).collect();
+    assert_eq!(found, ["a rule has two different values, at policy.rego:4:1", "next"]);
+}
+
+#[test]
+fn a_built_in_error_is_undefined_unless_errors_are_strict() {
+    let unguarded = r#"deny contains 1 if startswith(input.terraform.resource_changes[_].module_address, "m")"#;
+    let guarded = r#"deny contains 1 if {
+        some r in input.terraform.resource_changes
+        nested(r)
+        startswith(r.module_address, "m")
+    }
+    nested(r) if r.module_address != null"#;
+    let input = creating([("a.b", json!({}), json!({}))]);
+    for (rules, strict_builtin_errors, verdict) in [
+        (unguarded, false, Verdict::Allowed),
+        (unguarded, true, Verdict::NotEvaluated),
+        (guarded, true, Verdict::Allowed),
+    ] {
+        let policies = compile(rules, Options { strict_builtin_errors, ..Options::default() });
+        assert_eq!(policies.unwrap().evaluate(&input).verdict(), verdict, "{rules}");
+    }
+}
+
+#[test]
+fn values_as_deep_as_a_plan_may_nest_are_read() {
+    let deep = (0..120).fold(json!("bottom"), |inner, _| json!({"a": [inner]}));
+    let rules = r#"deny contains count(path) if walk(input.terraform.resource_changes[0].change.after, [path, "bottom"])
+        warn contains "same" if json.unmarshal(json.marshal(input)) == input"#;
+    let evaluation = evaluate(rules, &creating([("a.b", deep, json!({}))]));
+    let found: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.message).collect();
+    assert_eq!(found, ["240", "same"]);
+}

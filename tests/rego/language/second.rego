@@ -1,0 +1,3 @@
+package library.second
+
+names contains "b"

@@ -1,0 +1,38 @@
+package values_test
+
+test_decimals_are_exact if {
+	0.1 + 0.2 == 0.3
+	100 * 0.07 == 7
+	0.3 / 0.1 == 3
+	9007199254740993 + 1 == 9007199254740994
+	9007199254740993 != 9007199254740992
+}
+
+test_sprintf_gives_the_text_of_go if {
+	sprintf("%.2f|%5d|%-4s|%v|%v", [101.00, 42, "a", 0.5, {"k": [null, {1}]}]) == `101.00|   42|a   |0.5|{"k": [null, {1}]}`
+	sprintf(input, ["a"]) == "a %!s(MISSING)" with input as "%s %s"
+	sprintf(input, ["a", 1]) == "%!d(string=a)%!(EXTRA int=1)" with input as "%d"
+}
+
+test_strings_count_code_points if {
+	count("a😀é") == 3
+	substring("a😀é", 1, 1) == "😀"
+	indexof("a😀é", "é") == 2
+}
+
+test_regular_expressions_are_those_of_go if {
+	not regex.match(`^\w$`, "é")
+	not regex.match(`\d`, "٣")
+	regex.match(`^${name}[[:digit:]][\w-.][[&~]$`, "${name}1-&") == false
+	regex.match(`^\${name}[[:digit:]][\w-.][[&~]$`, "${name}1-&")
+	regex.match(`^\Qa.b\E\<`, "a.b<")
+}
+
+test_template_strings if {
+	name := "é"
+	$"{name}: {[1, "a"]} \{ {input.missing} {$"{1 + 1}"}\n" == "é: [1, \"a\"] { <undefined> 2\n"
+	$`"{name}"\n` == `"é"\n`
+	$"" == ""
+}
+
+test_print_holds_whatever_it_is_given if print(input.missing)
