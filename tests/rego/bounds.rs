@@ -48,7 +48,8 @@ fn a_conflict_or_a_limit_is_an_error() {
 
 #[test]
 fn an_endless_evaluation_is_stopped() {
-    let loops = "n := numbers.range(1, 100000); some a in n; some b in n; some c in n; a + b + c < 0";
+    let loops =
+        "n := numbers.range(1, 100000); some a in n; some b in n; some c in n; a + b + c < 0";
     let cases = [
         format!("deny contains 1 if {{ {loops} }}"),
         format!("warn contains 1 if not f(1)\nf(_) if {{ {loops} }}"),
@@ -58,7 +59,8 @@ fn an_endless_evaluation_is_stopped() {
     for rules in cases {
         let options = Options { timeout: Duration::from_millis(100), ..Options::default() };
         let evaluation = compile(&rules, options).unwrap().evaluate(&corpus_input("empty-tf115"));
-        let policies: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.policy).collect();
+        let policies: Vec<_> =
+            evaluation.findings().iter().map(|finding| &*finding.policy).collect();
         assert_eq!(policies, ["time_budget_exceeded"], "{rules}");
     }
 }
@@ -67,14 +69,16 @@ fn an_endless_evaluation_is_stopped() {
 fn an_error_names_its_place_quotes_no_value_and_stops_no_other_rule() {
     let rules = "deny contains name\ndeny contains \"next\"\n\
         name := x if some x in input.terraform.resource_changes[0].change.after";
-    let evaluation = evaluate(rules, &creating([("a.b", json!({"x": "one", "y": "two"}), json!({}))]));
+    let evaluation =
+        evaluate(rules, &creating([("a.b", json!({"x": "one", "y": "two"}), json!({}))]));
     let found: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.message).collect();
     assert_eq!(found, ["a rule has two different values, at policy.rego:4:1", "next"]);
 }
 
 #[test]
 fn a_built_in_error_is_undefined_unless_errors_are_strict() {
-    let unguarded = r#"deny contains 1 if startswith(input.terraform.resource_changes[_].module_address, "m")"#;
+    let unguarded =
+        r#"deny contains 1 if startswith(input.terraform.resource_changes[_].module_address, "m")"#;
     let guarded = r#"deny contains 1 if {
         some r in input.terraform.resource_changes
         nested(r)

@@ -23,7 +23,10 @@ fn every_spelling_of_a_rule_and_every_shape_of_a_value_is_a_finding() {
         denylist := ["not a rule"]
         deny_reason(x) := x"#;
     let evaluation = evaluate(rules, &two_resources());
-    assert_eq!(messages(&evaluation, Status::Deny), ["false", "in an object", "plain", r#"{"code": 7}"#]);
+    assert_eq!(
+        messages(&evaluation, Status::Deny),
+        ["false", "in an object", "plain", r#"{"code": 7}"#]
+    );
     assert_eq!(messages(&evaluation, Status::Warn), [r#"["a list"]"#, "advice"]);
 }
 
@@ -35,7 +38,10 @@ fn a_finding_is_about_a_resource_where_that_can_be_told() {
         (r#""m" if { some r in {r | some r in all}; r.name == "one" }"#, Some("a.one")),
         (r#"sprintf("see '%s'.", [a]) if some a in {all[1].address}"#, Some("a.two")),
         (r#"{"msg": "m", "address": "a.two"} if all[0]"#, Some("a.two")),
-        (r#"b.address if { some a in all; some b in all; a.change.after.n < b.change.after.n }"#, Some("a.two")),
+        (
+            r#"b.address if { some a in all; some b in all; a.change.after.n < b.change.after.n }"#,
+            Some("a.two"),
+        ),
         (r#""m" if some r in all"#, None),
         (r#""a.one and a.two""#, None),
         (r#""m" if { some r in [{"address": "a.three"}] }"#, None),
@@ -53,7 +59,10 @@ fn a_finding_is_about_a_resource_where_that_can_be_told() {
 fn a_deposed_object_is_its_own_member_of_a_set() {
     let rules = "all := input.terraform.resource_changes\n\
         deny contains [count({r | some r in all}) == count(all), count({r.address | some r in all}) < count(all)]";
-    assert_eq!(messages(&evaluate(rules, &corpus_input("deposed-tf115")), Status::Deny), ["[true, true]"]);
+    assert_eq!(
+        messages(&evaluate(rules, &corpus_input("deposed-tf115")), Status::Deny),
+        ["[true, true]"]
+    );
 }
 
 #[test]
@@ -74,7 +83,7 @@ fn threads_do_not_change_the_findings() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| evaluate(rules, &input))
     });
-    assert_eq!(messages(&one, Status::Undecided).len(), 6);
+    assert_eq!(messages(&one, Status::Undecided).len(), 3);
     assert_eq!(messages(&one, Status::Warn).len(), 428);
     assert_eq!(one, four);
 }

@@ -28,7 +28,9 @@ pub fn checkov() -> Option<Collection> {
 }
 
 /// The input for a plan that creates each `(address, after, after_sensitive)`.
-pub fn creating(resources: impl IntoIterator<Item = (impl AsRef<str>, Value, Value)>) -> PolicyInput {
+pub fn creating(
+    resources: impl IntoIterator<Item = (impl AsRef<str>, Value, Value)>,
+) -> PolicyInput {
     let changes = resources.into_iter().map(|(address, after, sensitive)| {
         let (kind, name) = address.as_ref().split_once('.').unwrap();
         json!({"address": address.as_ref(), "mode": "managed", "type": kind, "name": name, "change": {
@@ -41,7 +43,10 @@ pub fn creating(resources: impl IntoIterator<Item = (impl AsRef<str>, Value, Val
 
 /// Compiles `rules` as `policy.rego`, where they start on line 2.
 pub fn compile(rules: &str, options: Options) -> Result<PolicySet, LoadError> {
-    PolicySet::compile(Sources::new().add("policy.rego", &format!("package zenfra\n{rules}"))?, options)
+    PolicySet::compile(
+        Sources::new().add("policy.rego", &format!("package zenfra\n{rules}"))?,
+        options,
+    )
 }
 
 #[track_caller]

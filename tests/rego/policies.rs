@@ -31,8 +31,12 @@ fn labels_of_the_stack_decide() {
         (json!(["Live", "live-ish"]), Verdict::Allowed),
     ] {
         let context = json!({"stack": {"labels": labels}}).to_string();
-        let attachments = Attachments { context: Context::from_json(context.as_bytes()).unwrap(), collection: None };
-        let input = Sanitizer::new(Key::random()).sanitize(&corpus::plan("aws-stack-tf115").bytes(), &attachments);
+        let attachments = Attachments {
+            context: Context::from_json(context.as_bytes()).unwrap(),
+            collection: None,
+        };
+        let input = Sanitizer::new(Key::random())
+            .sanitize(&corpus::plan("aws-stack-tf115").bytes(), &attachments);
         assert_eq!(evaluate(rules, &input.unwrap()).verdict(), verdict, "{labels}");
     }
 }
@@ -42,7 +46,12 @@ fn a_deletion_is_denied() {
     let rules = r#"deny contains r.address if { some r in input.terraform.resource_changes; "delete" in r.change.actions }"#;
     for plan in corpus::plans() {
         let evaluation = evaluate(rules, &sanitize(&plan.bytes(), None));
-        assert_eq!(evaluation.verdict() == Verdict::Denied, plan.delta["destroy"] > 0, "{}", plan.name);
+        assert_eq!(
+            evaluation.verdict() == Verdict::Denied,
+            plan.delta["destroy"] > 0,
+            "{}",
+            plan.name
+        );
     }
 }
 
@@ -58,7 +67,12 @@ fn a_scanner_report_must_arrive_and_be_clean() {
         ("no collection", None, Verdict::Denied, Verdict::Denied),
         ("refused", folder_with("[]"), Verdict::Denied, Verdict::Denied),
         ("failing", checkov(), Verdict::Allowed, Verdict::Denied),
-        ("clean", folder_with(r#"{"results": {"failed_checks": []}}"#), Verdict::Allowed, Verdict::Allowed),
+        (
+            "clean",
+            folder_with(r#"{"results": {"failed_checks": []}}"#),
+            Verdict::Allowed,
+            Verdict::Allowed,
+        ),
     ] {
         let input = sanitize(&plan, collection);
         assert_eq!(template("require-scanner-report", &input).verdict(), required, "{case}");
@@ -78,7 +92,10 @@ fn open_ingress_is_denied_or_else_undecided() {
 #[test]
 fn a_reused_password_is_found_by_its_token() {
     let databases = [("db.a", "same"), ("db.b", "other"), ("db.c", "same")];
-    let input = creating(databases.map(|(at, password)| (at, json!({"password": password}), json!({"password": true}))));
+    let input = creating(
+        databases
+            .map(|(at, password)| (at, json!({"password": password}), json!({"password": true}))),
+    );
     let evaluation = template("forbid-reused-secret", &input);
     assert_eq!(addresses(&evaluation, Status::Deny), ["db.a", "db.c"]);
     assert_eq!(messages(&evaluation, Status::Undecided), [""; 0]);

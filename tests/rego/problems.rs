@@ -78,11 +78,15 @@ fn rules_in_another_package_are_never_passed_over_in_silence() {
     let both = [("a.rego", "zenfra"), ("b.rego", "main")];
 
     let error = load(&both[1..], &["zenfra"]).unwrap_err();
-    assert!(error.code() == "no_rules" && error.to_string().contains("--namespace main"), "{error}");
+    assert!(
+        error.code() == "no_rules" && error.to_string().contains("--namespace main"),
+        "{error}"
+    );
     assert_eq!(load(&both, &["zenfra", "mian"]).unwrap_err().code(), "no_rules");
     assert_eq!(load(&both, &["zenfra"]).unwrap().warnings()[0].code(), "rule_not_evaluated");
 
-    let evaluation = load(&both, &["zenfra", "main"]).unwrap().evaluate(&corpus_input("empty-tf115"));
+    let evaluation =
+        load(&both, &["zenfra", "main"]).unwrap().evaluate(&corpus_input("empty-tf115"));
     let policies: Vec<_> = evaluation.findings().iter().map(|finding| &*finding.policy).collect();
     assert_eq!(policies, ["main.deny", "zenfra.deny"]);
 }

@@ -8,7 +8,8 @@ use crate::harness::{path, templates, test};
 fn the_tests_of_the_language_and_of_the_templates_pass() {
     for folder in ["tests/rego/language", "templates"] {
         let run = test(&path(folder));
-        let failed = run.results.iter().filter(|test| matches!(test.outcome, TestOutcome::Failed(_)));
+        let failed =
+            run.results.iter().filter(|test| matches!(test.outcome, TestOutcome::Failed(_)));
         assert!(run.is_success(), "{:#?}\n{:#?}", run.problems, failed.collect::<Vec<_>>());
     }
 }
@@ -28,9 +29,15 @@ fn a_test_that_does_not_hold_says_why() {
         ("test_it if false", "its body does not hold"),
         ("test_it := false", "its value is not `true`"),
         ("test_it := 1", "its value is not `true`"),
-        (r#"test_it[name] := name == "a" if some name in ["a", "b"]"#, r#"the case ["b"] does not hold"#),
+        (
+            r#"test_it[name] := name == "a" if some name in ["a", "b"]"#,
+            r#"the case ["b"] does not hold"#,
+        ),
         ("f(_) := 1\nf(_) := 2\ntest_it if f(0)", "two different results"),
-        ("test_it if numbers.range(1, 1e9)", "a_test.rego:2:12: a built-in function would give over"),
+        (
+            "test_it if numbers.range(1, 1e9)",
+            "a_test.rego:2:12: a built-in function would give over",
+        ),
     ];
     for (rules, why) in cases {
         let mut sources = Sources::new();

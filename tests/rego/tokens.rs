@@ -20,7 +20,8 @@ fn input() -> PolicyInput {
 }
 
 fn undecided(evaluation: &Evaluation) -> Vec<Option<&str>> {
-    let findings = evaluation.findings().iter().filter(|finding| finding.status == Status::Undecided);
+    let findings =
+        evaluation.findings().iter().filter(|finding| finding.status == Status::Undecided);
     findings.map(|finding| finding.address.as_deref()).collect()
 }
 
@@ -99,7 +100,10 @@ fn a_token_blocks_only_if_a_denial_depends_on_it() {
     let shared = "open contains r.address if { some r in input.terraform.resource_changes; r.change.after.value.b }";
     for (rules, verdict) in [
         ("warn contains m if some m in open", Verdict::Allowed),
-        ("warn contains m if some m in open\ndeny contains m if some m in open", Verdict::NeedsReview),
+        (
+            "warn contains m if some m in open\ndeny contains m if some m in open",
+            Verdict::NeedsReview,
+        ),
     ] {
         let evaluation = evaluate(&format!("{shared}\n{rules}"), &input());
         assert!(undecided(&evaluation).contains(&Some("other.hidden")), "{rules}");

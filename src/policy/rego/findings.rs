@@ -102,14 +102,10 @@ impl<'f> Findings<'f> {
     pub(super) fn undecided(&self, looks: Vec<(Place, Look)>) -> Vec<Finding> {
         // Threads differ in which entry is the first to need a shared rule, but not in the earliest.
         let mut earliest = BTreeMap::new();
+        let rank = |&entry: &usize| (self.entries[entry].enforcement.failure(), entry);
         for (place, Look { entry, token }) in &looks {
-            let known = earliest.entry((
-                *place,
-                token.as_ptr(),
-                self.entries[*entry].enforcement.failure(),
-            ));
-            let known = known.or_insert((*entry, token));
-            known.0 = known.0.min(*entry);
+            let known = earliest.entry((*place, token.as_ptr())).or_insert((*entry, token));
+            known.0 = std::cmp::min_by_key(known.0, *entry, rank);
         }
         if earliest.is_empty() {
             return Vec::new();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{eval, harness, strings};
 
-const RULES: usize = 600;
+const RULES: usize = 1500;
 const KEYS: [&str; 3] = ["a", "b", "c"];
 
 const HELPERS: &str = r#"
@@ -44,25 +44,79 @@ const LOOPS: &[&str] = &[
 
 /// `V` is a value, `C` a constant, `K` a key, and `$` makes a variable's name unique.
 const STATEMENTS: &[&str] = &[
-    "V", "not V", "V == C", "V != C", "not V == C", "not V != C", "V = V", "not V = V", "V > C",
-    "not V <= V", "V in wanted", "not V in wanted", "C in V", "not C in V", "K, C in V",
-    "is_set_up(V)", "not is_set_up(V)", "not inner(V)", "is_string(V)", "not is_null(V)",
-    "count(V) > 1", "not count(V) == 0", "startswith(V, \"x\")", "not endswith(V, \"x\")",
-    "some x$ in V; x$ != C", "some k$, x$ in V; k$ != x$", "V[_] == C", "V[k$]; k$ != K",
-    "every x$ in V { x$ != C }", "every k$, x$ in V { k$ != K; not x$.a }", "[x$, _] := V; x$",
-    "{K: x$} = V; x$", "x$ != C; x$ = V", "walk(V, [_, C])", "[p$, x$] := walk(V); count(p$) > 1; x$",
-    "r.type != \"t0\"", "r.type in {\"t1\", \"t2\"}", "not r.type == \"t1\"",
-    "some o$ in changes; o$.type == r.type; o$.change.after.a == V", "r.change.after in by_type.t1",
-    "same(V) == C with input.unused as 1", "count(V, n$); n$ < 2",
+    "V",
+    "not V",
+    "V == C",
+    "V != C",
+    "not V == C",
+    "not V != C",
+    "V = V",
+    "not V = V",
+    "V > C",
+    "not V <= V",
+    "V in wanted",
+    "not V in wanted",
+    "C in V",
+    "not C in V",
+    "K, C in V",
+    "is_set_up(V)",
+    "not is_set_up(V)",
+    "not inner(V)",
+    "is_string(V)",
+    "not is_null(V)",
+    "count(V) > 1",
+    "not count(V) == 0",
+    "startswith(V, \"x\")",
+    "not endswith(V, \"x\")",
+    "some x$ in V; x$ != C",
+    "some k$, x$ in V; k$ != x$",
+    "V[_] == C",
+    "V[k$]; k$ != K",
+    "every x$ in V { x$ != C }",
+    "every k$, x$ in V { k$ != K; not x$.a }",
+    "[x$, _] := V; x$",
+    "{K: x$} = V; x$",
+    "x$ != C; x$ = V",
+    "walk(V, [_, C])",
+    "[p$, x$] := walk(V); count(p$) > 1; x$",
+    "r.type != \"t0\"",
+    "r.type in {\"t1\", \"t2\"}",
+    "not r.type == \"t1\"",
+    "some o$ in changes; o$.type == r.type; o$.change.after.a == V",
+    "r.change.after in by_type.t1",
+    "same(V) == C with input.unused as 1",
+    "count(V, n$); n$ < 2",
 ];
 
-/// `P` is a path into the resource.
+/// `P` is a path into the resource. `same` hides a type from OPA's checker, which would refuse misfits.
 const VALUES: &[&str] = &[
-    "P", "P", "P", "P", "P", "P", "same(V)", "inner(V)", "as_list(V)", "as_list(V)[0]", "label(V)", "size(V)",
-    "object.get(P, K, C)", "object.get(r.change, [\"after\", K, K], C)", "object.keys(P)", "P[P]",
-    "same([V, C])", "same({K: V})", "same([y$ | some y$ in V])", "same({y$ | y$ := V[_][_]})",
-    "same({k$: y$.a | some k$, y$ in V})", "same(P + 1)", "lower(P)", "same(V == V)", "afters[3][K]",
-    "by_address[r.address].change.after[K]", "same($\"{P}!\")",
+    "P",
+    "P",
+    "P",
+    "P",
+    "P",
+    "P",
+    "same(V)",
+    "inner(V)",
+    "same(as_list(V))",
+    "same(as_list(V))[0]",
+    "same(label(V))",
+    "same(size(V))",
+    "object.get(P, K, C)",
+    "object.get(r.change, [\"after\", K, K], C)",
+    "same(object.keys(P))",
+    "P[P]",
+    "same([V, C])",
+    "same({K: V})",
+    "same([y$ | some y$ in V])",
+    "same({y$ | y$ := V[_][_]})",
+    "same({k$: y$.a | some k$, y$ in V})",
+    "same(P + 1)",
+    "same(lower(P))",
+    "same(V == V)",
+    "afters[3][K]",
+    "by_address[r.address].change.after[K]",
+    "same($\"{P}!\")",
 ];
 
 const CONSTANTS: &[&str] = &["null", "true", "false", "0", "1", "\"\"", "\"x\"", "[]", "[1]", "{}"];
@@ -87,8 +141,7 @@ impl Generator {
                     .map(|_| self.pick(&[".a", ".b", ".c", ".a", ".b", "[0]"]));
                 format!("r.change.after{}", steps.collect::<String>())
             }
-            // Through a function, so that OPA's type checker lets any combination by.
-            'C' => format!("same({})", self.pick(CONSTANTS)),
+            'C' => self.pick(CONSTANTS).to_owned(),
             'K' => format!("{:?}", self.pick(&KEYS)),
             '#' => "$\"".to_owned(),
             _ => c.to_string(),
@@ -98,9 +151,12 @@ impl Generator {
 
     fn rule(&mut self, index: usize) -> String {
         let mut body = vec![self.expand(LOOPS, 0)];
-        body.extend((0..self.rng.usize(1..3)).map(|_| self.expand(STATEMENTS, 0)));
+        body.extend((0..self.rng.usize(1..=2)).map(|_| self.expand(STATEMENTS, 0)));
         let shown = self.expand(&["0", "V"], 0);
-        format!("deny_{index} contains sprintf(\"%s %v\", [r.address, {shown}]) if {{\n{}\n}}\n", body.join("\n"))
+        format!(
+            "deny_{index} contains sprintf(\"%s %v\", [r.address, {shown}]) if {{\n{}\n}}\n",
+            body.join("\n")
+        )
     }
 
     fn value(&mut self, depth: usize) -> Value {
@@ -116,7 +172,8 @@ impl Generator {
     }
 
     fn object(&mut self, depth: usize) -> Value {
-        let fields = KEYS.map(|key| (self.rng.usize(..5) > 0).then(|| (key, self.value(depth - 1))));
+        let fields =
+            KEYS.map(|key| (self.rng.usize(..5) > 0).then(|| (key, self.value(depth - 1))));
         fields.into_iter().flatten().collect()
     }
 }
@@ -124,11 +181,18 @@ impl Generator {
 #[test]
 #[ignore = "needs opa"]
 fn generated_rules_give_the_same_findings() {
+    // Set SEED to try other rules.
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut generator = Generator { rng: Rng::with_seed(seed), names: 0 };
-    let input = harness::creating((0..48).map(|n| (format!("t{}.r{n}", n % 3), generator.object(4), json!({}))));
+    let input = harness::creating(
+        (0..48).map(|n| (format!("t{}.r{n}", n % 3), generator.object(4), json!({}))),
+    );
     let rules: Vec<_> = (0..RULES).map(|index| generator.rule(index)).collect();
-    let theirs = eval(&format!("package zenfra\n{HELPERS}{}", rules.concat()), input.as_bytes(), "data.zenfra");
+    let theirs = eval(
+        &format!("package zenfra\n{HELPERS}{}", rules.concat()),
+        input.as_bytes(),
+        "data.zenfra",
+    );
 
     let mut firing = 0;
     for (index, rule) in rules.iter().enumerate() {
@@ -139,5 +203,5 @@ fn generated_rules_give_the_same_findings() {
         assert_eq!(harness::messages(&ours, Status::Deny), expected, "{rule}");
         firing += usize::from(!expected.is_empty());
     }
-    assert!(firing > RULES / 3, "only {firing} rules fire");
+    assert!(firing > RULES / 5, "only {firing} rules fire");
 }

@@ -20,13 +20,16 @@ fn eval(policy: &str, input: &[u8], query: &str) -> Value {
     let scratch = Scratch::new();
     scratch.write("policy.rego", policy);
     scratch.write("input.json", input);
-    let args = ["eval", "--format", "json", "--data", "policy.rego", "--input", "input.json", query];
-    run(scratch.program("opa").args(args)).ok().json()["result"][0]["expressions"][0]["value"].take()
+    let args =
+        ["eval", "--format", "json", "--data", "policy.rego", "--input", "input.json", query];
+    run(scratch.program("opa").args(args)).ok().json()["result"][0]["expressions"][0]["value"]
+        .take()
 }
 
 /// The strings of a set, sorted. An undefined one has none.
 fn strings(set: &Value) -> Vec<&str> {
-    let mut strings: Vec<_> = set.as_array().into_iter().flatten().map(|v| v.as_str().unwrap()).collect();
+    let mut strings: Vec<_> =
+        set.as_array().into_iter().flatten().map(|v| v.as_str().unwrap()).collect();
     strings.sort_unstable();
     strings
 }
@@ -35,7 +38,9 @@ fn strings(set: &Value) -> Vec<&str> {
 #[ignore = "needs opa"]
 fn every_template_gives_the_same_findings_on_every_plan() {
     let inputs: Vec<PolicyInput> = (corpus::plans().iter())
-        .flat_map(|plan| [None, harness::checkov()].map(|reports| harness::sanitize(&plan.bytes(), reports)))
+        .flat_map(|plan| {
+            [None, harness::checkov()].map(|reports| harness::sanitize(&plan.bytes(), reports))
+        })
         .collect();
     let list = inputs.iter().map(PolicyInput::as_bytes).collect::<Vec<_>>().join(&b',');
     let list = [b"[", &list[..], b"]"].concat();
@@ -47,7 +52,9 @@ fn every_template_gives_the_same_findings_on_every_plan() {
         assert_eq!(theirs.as_array().unwrap().len(), inputs.len());
         for (index, input) in inputs.iter().enumerate() {
             let ours = policies.evaluate(input);
-            for (status, rule) in [(Status::Deny, "deny"), (Status::Warn, "warn"), (Status::Error, "")] {
+            for (status, rule) in
+                [(Status::Deny, "deny"), (Status::Warn, "warn"), (Status::Error, "")]
+            {
                 let expected = strings(&theirs[index][rule]);
                 assert_eq!(harness::messages(&ours, status), expected, "{template}, input {index}");
                 findings += expected.len();
@@ -78,16 +85,30 @@ fn tests_end_as_they_do_under_opa_test() {
         f(_) := 1
         f(_) := 2"#,
     );
-    let folders = [harness::path("tests/rego/language"), harness::path("templates"), failing.dir().display().to_string()];
+    let folders = [
+        harness::path("tests/rego/language"),
+        harness::path("templates"),
+        failing.dir().display().to_string(),
+    ];
     for folder in folders {
         let theirs = run(failing.program("opa").args(["test", "--format", "json", &folder])).json();
         let theirs = theirs.as_array().unwrap().iter().map(|test| {
-            let name = [&test["package"], &test["name"]].map(|part| part.as_str().unwrap()).join(".");
+            let name =
+                [&test["package"], &test["name"]].map(|part| part.as_str().unwrap()).join(".");
             (name, (test["fail"] == true || !test["error"].is_null(), test["skip"] == true))
         });
-        let ours = harness::test(&folder).results.into_iter().filter(|test| test.name.starts_with("data."));
+        let ours = harness::test(&folder)
+            .results
+            .into_iter()
+            .filter(|test| test.name.starts_with("data."));
         let ours = ours.map(|test| {
-            (test.name, (matches!(test.outcome, TestOutcome::Failed(_)), test.outcome == TestOutcome::Skipped))
+            (
+                test.name,
+                (
+                    matches!(test.outcome, TestOutcome::Failed(_)),
+                    test.outcome == TestOutcome::Skipped,
+                ),
+            )
         });
         assert_eq!(ours.collect::<BTreeMap<_, _>>(), theirs.collect::<BTreeMap<_, _>>());
     }

@@ -60,6 +60,6 @@ test_a_filtered_loop_keeps_its_keys if {
 
 test_membership_with_a_key if {
 	1, "b" in ["a", "b"]
-	"a", "a" in {"a"}
+	not "a", "a" in {"a"}
 	not "k", 2 in {"k": 1}
 }

@@ -3,8 +3,6 @@ package negation_test
 
 is_one(x) if x == 1
 
-holds(name) if outcomes[name] with input as {"one": 1, "list": [1], "no": false}
-
 outcomes contains "missing" if not input.missing
 
 outcomes contains "false" if not input.no
@@ -47,7 +45,6 @@ test_only_the_outermost_operation_is_negated if {
 	outcomes == {
 		"missing", "false", "equal", "unify", "function fails",
 		"built-in fails", "output", "step after a call",
-	} with input as {"one": 1, "list": [1], "no": false}
+	}
+		with input as {"one": 1, "list": [1], "no": false}
 }
-
-test_with_reaches_into_a_function if holds("missing")

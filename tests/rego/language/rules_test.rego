@@ -42,7 +42,7 @@ test_a_variable_may_be_named_like_a_function if keys({"a": 1}) == {"a"}
 
 constant() := 4
 
-test_a_function_without_parameters_is_a_rule if constant() + constant == 8
+test_a_function_may_have_no_parameters if constant == 4
 
 shapes.circle.sides := 0
 

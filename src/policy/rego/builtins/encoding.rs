@@ -23,9 +23,8 @@ pub(super) const TABLE: &[Builtin] = &[
         let document = parse_json(a[0])?;
         load::whole(document.root()).map_err(|_| TOO_LARGE)
     }),
-    builtin("json.is_valid", 1, FIRST, |a, _| match parse_json(a[0]) {
-        Err(limit @ Fault::Limit(_)) => Err(limit),
-        other => Ok(other.is_ok().into()),
+    builtin("json.is_valid", 1, FIRST, |a, _| {
+        stock::or_false(parse_json(a[0]).map(|_| true.into()))
     }),
     builtin("yaml.marshal", 1, NONE, |a, _| {
         // Writing it as JSON first bounds its size.

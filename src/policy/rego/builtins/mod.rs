@@ -8,6 +8,7 @@ mod encoding;
 mod layout;
 mod net;
 mod numbers;
+mod objects;
 mod patterns;
 mod sprintf;
 mod stock;
@@ -67,11 +68,13 @@ const fn builtin(
     Builtin { name, arity, opens, run }
 }
 
-static TABLES: [&[Builtin]; 8] = [
+static TABLES: [&[Builtin]; 10] = [
     collections::TABLE,
     strings::TABLE,
     numbers::TABLE,
+    objects::TABLE,
     stock::TABLE,
+    stock::ADAPTED,
     patterns::TABLE,
     encoding::TABLE,
     net::TABLE,

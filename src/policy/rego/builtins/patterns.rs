@@ -7,7 +7,7 @@ use regorus::Value;
 
 use super::{
     ALL, Args, Builtin, Context, FIRST, Fault, Outcome, SECOND, array, bounded_array, builtin,
-    check_text, integer, string,
+    check_text, integer, stock, string,
 };
 use crate::policy::rego::value::members;
 
@@ -19,10 +19,9 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("regex.match", 2, ALL, is_match),
     builtin("re_match", 2, ALL, is_match),
     builtin("regex.is_valid", 1, FIRST, |a, context| {
-        match string(a[0]).and_then(|pattern| context.patterns.get(pattern)) {
-            Err(limit @ Fault::Limit(_)) => Err(limit),
-            other => Ok(other.is_ok().into()),
-        }
+        stock::or_false(
+            string(a[0]).and_then(|text| context.patterns.get(text)).map(|_| true.into()),
+        )
     }),
     builtin("regex.split", 2, ALL, |a, context| {
         let (pattern, text) = (string(a[0])?, string(a[1])?);

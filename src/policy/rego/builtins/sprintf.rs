@@ -152,9 +152,11 @@ impl Printer<'_> {
     }
 
     fn directive(&mut self) {
-        let spec = self.spec();
+        let mut spec = self.spec();
         let Some(verb) = self.format.chars().next() else { return self.out.push_str("%!(NOVERB)") };
         self.format = &self.format[verb.len_utf8()..];
+        // With `v`, this flag asks for the names of a structure's fields.
+        spec.plus &= verb != 'v';
         let _ = match self.operands.get(self.next) {
             _ if verb == '%' => self.out.write_char('%'),
             _ if self.is_index_bad => write!(self.out, "%!{verb}(BADINDEX)"),
@@ -164,7 +166,8 @@ impl Printer<'_> {
                 match spec.format(operand, verb) {
                     Some(text) => self.out.write_str(&text),
                     None => {
-                        let text = spec.format(operand, 'v').unwrap_or_default();
+                        let text =
+                            Spec { sharp: false, ..spec }.format(operand, 'v').unwrap_or_default();
                         write!(self.out, "%!{verb}({}={text})", operand.type_name())
                     }
                 }
@@ -187,9 +190,7 @@ impl Printer<'_> {
 
 impl Spec {
     /// Nothing if the verb does not fit the operand.
-    fn format<'o>(mut self, operand: &'o Operand<'_>, verb: char) -> Option<Cow<'o, str>> {
-        // With `v`, this flag asks for the names of a structure's fields.
-        self.plus &= verb != 'v';
+    fn format<'o>(self, operand: &'o Operand<'_>, verb: char) -> Option<Cow<'o, str>> {
         Some(match operand {
             _ if verb == 'T' => self.text(operand.type_name(), 's')?,
             Operand::Text(text) => self.text(text, verb)?,
@@ -229,16 +230,22 @@ impl Spec {
 
     fn integer(mut self, value: &Value, verb: char) -> Option<String> {
         let number = value.as_number().ok()?;
-        let character = || number.as_u64().and_then(|code| char::from_u32(code.try_into().ok()?));
+        let code = number.as_u64().and_then(|code| char::from_u32(code.try_into().ok()?));
+        let character = || code.unwrap_or(char::REPLACEMENT_CHARACTER).to_string();
         let (radix, prefix) = match verb {
             'd' | 'v' => (10, ""),
             's' if number.as_i64().is_none() => (10, ""),
             'b' => (2, "0b"),
-            'o' => (8, "0"),
+            'o' => (8, if number.as_i64() == Some(0) { "" } else { "0" }),
             'O' => (8, "0o"),
             'x' | 'X' => (16, "0x"),
-            'c' => return Some(self.pad("", &character().unwrap_or('\u{fffd}').to_string())),
-            'q' => return Some(self.pad("", &format!("{:?}", character().unwrap_or('\u{fffd}')))),
+            'c' => return Some(self.pad("", &character())),
+            'q' => {
+                let mut quoted = String::new();
+                value::quote(&character(), &mut quoted);
+                let inside = quoted[1..quoted.len() - 1].replace("\\\"", "\"").replace('\'', "\\'");
+                return Some(self.pad("", &format!("'{inside}'")));
+            }
             'U' => return Some(self.pad("", &format!("U+{:04X}", number.as_i64()?))),
             _ => return None,
         };

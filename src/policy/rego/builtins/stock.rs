@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regorus::unstable::{BUILTINS, Expr, Ref, Span};
 use regorus::{Source, Value};
 
-use super::{ALL, Args, Builtin, FIRST, Fault, NONE, Outcome, builtin};
+use super::{ALL, Args, Builtin, FIRST, Fault, NONE, Outcome, builtin, string};
 use crate::policy::rego::value;
 
 macro_rules! stock {
@@ -26,8 +26,6 @@ pub(super) const TABLE: &[Builtin] = stock! {
     "bits.xor" / 2, ALL;
     "units.parse" / 1, FIRST;
     "units.parse_bytes" / 1, FIRST;
-    "semver.compare" / 2, ALL;
-    "semver.is_valid" / 1, FIRST;
     "array.concat" / 2, ALL;
     "array.reverse" / 1, FIRST;
     "array.slice" / 3, ALL;
@@ -36,25 +34,44 @@ pub(super) const TABLE: &[Builtin] = stock! {
     "object.filter" / 2, ALL;
     "object.keys" / 1, FIRST;
     "object.remove" / 2, ALL;
-    "object.subset" / 2, ALL;
     "object.union" / 2, ALL;
     "object.union_n" / 1, FIRST;
-    "json.filter" / 2, ALL;
     "json.patch" / 2, ALL;
-    "json.remove" / 2, ALL;
     "graph.reachable" / 2, ALL;
     "base64.decode" / 1, FIRST;
     "base64.encode" / 1, FIRST;
-    "base64.is_valid" / 1, FIRST;
     "base64url.decode" / 1, FIRST;
     "base64url.encode" / 1, FIRST;
     "base64url.encode_no_pad" / 1, FIRST;
     "hex.decode" / 1, FIRST;
     "hex.encode" / 1, FIRST;
-    "yaml.is_valid" / 1, FIRST;
     "yaml.unmarshal" / 1, FIRST;
     "type_name" / 1, NONE;
 };
+
+/// Those that need a small change to their arguments or their errors.
+pub(super) const ADAPTED: &[Builtin] = &[
+    builtin("base64.is_valid", 1, FIRST, |a, _| or_false(call("base64.is_valid", a))),
+    builtin("yaml.is_valid", 1, FIRST, |a, _| or_false(call("yaml.is_valid", a))),
+    builtin("semver.is_valid", 1, FIRST, |a, _| {
+        or_false(version(a[0]).and_then(|version| call("semver.is_valid", &[&version])))
+    }),
+    builtin("semver.compare", 2, ALL, |a, _| {
+        call("semver.compare", &[&version(a[0])?, &version(a[1])?])
+    }),
+];
+
+/// What a test of validity cannot read is not valid.
+pub(super) fn or_false(outcome: Outcome) -> Outcome {
+    match outcome {
+        Err(Fault::Invalid(_)) => Ok(false.into()),
+        other => other,
+    }
+}
+
+fn version(text: &Value) -> Outcome {
+    string(text).map(|text| text.strip_prefix('v').unwrap_or(text).into())
+}
 
 /// The syntax that regorus's built-ins point their errors at. We do not show those errors.
 static NOWHERE: LazyLock<Option<(Span, Vec<Ref<Expr>>)>> = LazyLock::new(|| {
