@@ -69,6 +69,12 @@ fn an_expression_broken_across_lines_is_told_to_use_parentheses() {
 }
 
 #[test]
+fn an_invisible_character_is_named() {
+    let error = compile(&with("filter =\u{a0}true")).unwrap_err();
+    assert!(error.to_string().contains("U+00A0"), "{error}");
+}
+
+#[test]
 fn an_unknown_function_is_a_warning_that_says_what_to_write() {
     for (call, help) in [
         ("length([])", "`core::length`"),

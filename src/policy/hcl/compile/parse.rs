@@ -47,6 +47,11 @@ fn parse((file, source): (usize, &PolicyFile)) -> Result<Body, (&'static str, Fa
             Fault::new(error.message().to_owned()).at(Span { file, start, end: start + 1 });
         if breaks_at_an_operator(text.split_at(start)) {
             fault = fault.help("put an expression that spans lines in parentheses");
+        } else if let Some(invisible) =
+            text[start..].chars().next().filter(|&next| is_invisible(next))
+        {
+            fault = fault
+                .help(format!("remove the invisible character U+{:04X}", u32::from(invisible)));
         }
         ("syntax_error", fault)
     })
@@ -57,4 +62,12 @@ fn breaks_at_an_operator((before, after): (&str, &str)) -> bool {
     let breaks = after.starts_with('\n') || before.trim_end_matches([' ', '\t']).ends_with('\n');
     breaks
         && (before.trim_end().ends_with(is_operator) || after.trim_start().starts_with(is_operator))
+}
+
+/// What pasting from a web page or a terminal leaves behind.
+fn is_invisible(character: char) -> bool {
+    let shows_nothing = character.is_whitespace()
+        || character.is_control()
+        || matches!(character, '\u{200b}' | '\u{feff}');
+    shows_nothing && !matches!(character, ' ' | '\t' | '\n')
 }
