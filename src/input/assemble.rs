@@ -9,7 +9,7 @@ use crate::context::{Commit, Run, Stack};
 use crate::custom::Collection;
 use crate::json::{Length, Node, Sink};
 use crate::plan::{Delta, Plan};
-use crate::sanitize::{Editor, Key, Redaction, within};
+use crate::sanitize::{Editor, Key, Redaction};
 use crate::source::Buffer;
 use crate::tuning::Tuning;
 
@@ -64,16 +64,9 @@ impl Contents<'_> {
                 layout::open_terraform(self.plan, out);
             }
             Section::Batch(number) => {
-                let batch = &self.redaction.batches[number];
-                for (index, change) in batch.changes.iter().enumerate() {
+                for (index, (change, edits)) in self.redaction.batches[number].iter().enumerate() {
                     separate(number + index, out);
-                    layout::write_change(
-                        FULL,
-                        change,
-                        within(&batch.edits, change.span),
-                        editor,
-                        out,
-                    )?;
+                    layout::write_change(FULL, change, edits, editor, out)?;
                 }
             }
             Section::Closing => {

@@ -67,14 +67,17 @@ impl<'d> Node<'d> {
 
     #[inline]
     pub(crate) fn kind(self) -> Kind {
-        match self.first_byte() {
-            b'n' => Kind::Null,
-            b't' | b'f' => Kind::Bool,
-            b'"' => Kind::String,
-            b'[' => Kind::Array,
-            b'{' => Kind::Object,
-            _ => Kind::Number,
-        }
+        const BY_FIRST_BYTE: [Kind; 256] = {
+            let mut kinds = [Kind::Number; 256];
+            kinds[b'n' as usize] = Kind::Null;
+            kinds[b't' as usize] = Kind::Bool;
+            kinds[b'f' as usize] = Kind::Bool;
+            kinds[b'"' as usize] = Kind::String;
+            kinds[b'[' as usize] = Kind::Array;
+            kinds[b'{' as usize] = Kind::Object;
+            kinds
+        };
+        BY_FIRST_BYTE[usize::from(self.first_byte())]
     }
 
     #[inline]
@@ -210,6 +213,10 @@ impl<'d> Iterator for Items<'d> {
 pub(crate) struct Members<'d>(Items<'d>);
 
 impl<'d> Members<'d> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.rest().is_empty()
+    }
+
     /// The next value, if its key is spelled just as `key`, which must need no escapes.
     /// Where the order of keys is known, this is much quicker than reading them.
     #[inline(always)]
@@ -217,7 +224,7 @@ impl<'d> Members<'d> {
         let rest = self.0.rest();
         let rest = rest.strip_prefix(b",").unwrap_or(rest).trim_ascii_start();
         let (spelled, rest) = rest.strip_prefix(b"\"")?.split_at_checked(key.len())?;
-        let rest = rest.strip_prefix(b"\":").filter(|_| string::same(spelled, key.as_bytes()))?;
+        let rest = rest.strip_prefix(b"\":").filter(|_| spelled == key.as_bytes())?;
         self.0.at = self.0.close - rest.len();
         self.0.next()
     }

@@ -195,13 +195,3 @@ pub(crate) fn each_window(
     }
     visit(&window[..filled]);
 }
-
-/// Compares two texts of one length. For a key, calling the library would take longer than this.
-#[inline(always)]
-pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
-    match a.len() {
-        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
-        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
-        _ => a == b,
-    }
-}

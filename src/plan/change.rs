@@ -26,29 +26,29 @@ pub(crate) enum Field {
 
 /// In the order of [`Field`], then those that are only read.
 const ENTRY: [(&str, Type); 11] = [
-    ("address", Type::Text),
-    ("module_address", Type::Text),
-    ("mode", Type::Text),
-    ("type", Type::Text),
-    ("name", Type::Text),
-    ("index", Type::Index),
-    ("provider_name", Type::Text),
-    ("deposed", Type::Text),
-    ("change", Type::Object),
-    ("previous_address", Type::Text),
-    ("action_reason", Type::Any),
+    ("address", Type::TEXT),
+    ("module_address", Type::TEXT),
+    ("mode", Type::TEXT),
+    ("type", Type::TEXT),
+    ("name", Type::TEXT),
+    ("index", Type::INDEX),
+    ("provider_name", Type::TEXT),
+    ("deposed", Type::TEXT),
+    ("change", Type::OBJECT),
+    ("previous_address", Type::TEXT),
+    ("action_reason", Type::ANY),
 ];
 const CHANGE: [(&str, Type); 10] = [
-    ("actions", Type::List),
-    ("before", Type::Any),
-    ("after", Type::Any),
-    ("after_unknown", Type::Mask),
-    ("before_sensitive", Type::Mask),
-    ("after_sensitive", Type::Mask),
-    ("replace_paths", Type::List),
-    ("importing", Type::Object),
-    ("before_identity", Type::Any),
-    ("after_identity", Type::Any),
+    ("actions", Type::LIST),
+    ("before", Type::ANY),
+    ("after", Type::ANY),
+    ("after_unknown", Type::MASK),
+    ("before_sensitive", Type::MASK),
+    ("after_sensitive", Type::MASK),
+    ("replace_paths", Type::LIST),
+    ("importing", Type::OBJECT),
+    ("before_identity", Type::ANY),
+    ("after_identity", Type::ANY),
 ];
 
 impl Field {
@@ -69,7 +69,7 @@ pub(crate) struct ResourceChange {
 impl ResourceChange {
     /// Finds and checks the fields of `entry`, and counts it into `delta`.
     pub(crate) fn read(entry: Node<'_>, delta: &mut Delta) -> Result<Self, PlanError> {
-        Type::Object.check("resource_changes[]", entry)?;
+        Type::OBJECT.check("resource_changes[]", entry)?;
         let [of_entry @ .., change, previous_address, _] = pick(Some(entry), &ENTRY)?;
         let [of_change @ .., importing, _, _] = pick(change, &CHANGE)?;
         let ([address, ..], [actions, .., replace_paths]) = (of_entry, of_change);
@@ -79,7 +79,7 @@ impl ResourceChange {
         let mut own =
             Delta { imported: importing.is_some().into(), moved: moved.into(), ..Delta::default() };
         for action in actions.into_iter().flat_map(Node::elements) {
-            Type::Text.check("actions[]", action)?;
+            Type::TEXT.check("actions[]", action)?;
             match action.as_str().as_deref() {
                 Some("create") => own.add = 1,
                 Some("update") => own.change = 1,
@@ -90,7 +90,7 @@ impl ResourceChange {
         }
         *delta += own;
         for path in replace_paths.into_iter().flat_map(Node::elements) {
-            Type::List.check("replace_paths[]", path)?;
+            Type::LIST.check("replace_paths[]", path)?;
         }
 
         let fields = std::array::from_fn(|field| {

@@ -5,36 +5,37 @@ use crate::json::{Kind, Members, Node};
 
 /// What a field must be, unless it is null.
 #[derive(Clone, Copy)]
-pub(super) enum Type {
-    Any,
-    Bool,
-    Text,
-    Index,
-    List,
-    Object,
-    Mask,
+pub(super) struct Type {
+    /// A bit for each [`Kind`] that fits.
+    kinds: u8,
+    expected: &'static str,
 }
 
 impl Type {
-    #[inline]
+    pub(super) const ANY: Self = Self { kinds: u8::MAX, expected: "anything" };
+    pub(super) const BOOL: Self = Self::of(&[Kind::Bool], "true or false");
+    pub(super) const TEXT: Self = Self::of(&[Kind::String], "a string");
+    pub(super) const INDEX: Self = Self::of(&[Kind::String, Kind::Number], "a string or a number");
+    pub(super) const LIST: Self = Self::of(&[Kind::Array], "a list");
+    pub(super) const OBJECT: Self = Self::of(&[Kind::Object], "an object");
+    pub(super) const MASK: Self =
+        Self::of(&[Kind::Bool, Kind::Array, Kind::Object], "true, false, a list or an object");
+
+    const fn of(kinds: &[Kind], expected: &'static str) -> Self {
+        match kinds {
+            [] => Self { kinds: 0, expected },
+            [kind, rest @ ..] => {
+                Self { kinds: 1 << *kind as u8 | Self::of(rest, expected).kinds, expected }
+            }
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn check(self, field: &'static str, value: Node<'_>) -> Result<(), PlanError> {
-        let kind = value.kind();
-        let (fits, expected) = match self {
-            Self::Any => (true, ""),
-            Self::Bool => (kind == Kind::Bool, "true or false"),
-            Self::Text => (kind == Kind::String, "a string"),
-            Self::Index => (matches!(kind, Kind::String | Kind::Number), "a string or a number"),
-            Self::List => (kind == Kind::Array, "a list"),
-            Self::Object => (kind == Kind::Object, "an object"),
-            Self::Mask => (
-                matches!(kind, Kind::Bool | Kind::Array | Kind::Object),
-                "true, false, a list or an object",
-            ),
-        };
-        if fits {
+        if self.kinds >> value.kind() as u8 & 1 == 1 {
             return Ok(());
         }
-        Err(PlanError::WrongType { field, expected, offset: value.span().start() })
+        Err(PlanError::WrongType { field, expected: self.expected, offset: value.span().start() })
     }
 }
 
@@ -51,7 +52,9 @@ pub(super) fn pick<'d, const N: usize>(
     for (found, (name, _)) in found.iter_mut().zip(wanted) {
         *found = members.next_if(name);
     }
-    pick_in_any_order(members, wanted, &mut found)?;
+    if !members.is_empty() {
+        pick_in_any_order(members, wanted, &mut found)?;
+    }
     for (found, (name, expected)) in found.iter_mut().zip(wanted) {
         *found = found.filter(|value| !value.is_null());
         found.map_or(Ok(()), |value| expected.check(name, value))?;

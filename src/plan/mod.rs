@@ -17,17 +17,17 @@ use fields::{Type, pick};
 
 /// The fields that are kept as they are, then those that are looked into.
 const FIELDS: [(&str, Type); 11] = [
-    ("format_version", Type::Text),
-    ("terraform_version", Type::Text),
-    ("complete", Type::Bool),
-    ("errored", Type::Bool),
-    ("applyable", Type::Bool),
-    ("resource_changes", Type::List),
-    ("checks", Type::List),
-    ("planned_values", Type::Object),
-    ("output_changes", Type::Object),
-    ("variables", Type::Object),
-    ("configuration", Type::Object),
+    ("format_version", Type::TEXT),
+    ("terraform_version", Type::TEXT),
+    ("complete", Type::BOOL),
+    ("errored", Type::BOOL),
+    ("applyable", Type::BOOL),
+    ("resource_changes", Type::LIST),
+    ("checks", Type::LIST),
+    ("planned_values", Type::OBJECT),
+    ("output_changes", Type::OBJECT),
+    ("variables", Type::OBJECT),
+    ("configuration", Type::OBJECT),
 ];
 
 /// A plan, or the `terraform` part of a policy input, which has the same shape.
@@ -81,8 +81,8 @@ impl<'d> Plan<'d> {
     /// The address and status of each check.
     pub(crate) fn checks(&self) -> impl Iterator<Item = Result<[Option<Node<'d>>; 2], PlanError>> {
         self.checks.into_iter().flat_map(Node::elements).map(|check| {
-            Type::Object.check("checks[]", check)?;
-            pick(Some(check), &[("address", Type::Object), ("status", Type::Text)])
+            Type::OBJECT.check("checks[]", check)?;
+            pick(Some(check), &[("address", Type::OBJECT), ("status", Type::TEXT)])
         })
     }
 
@@ -96,18 +96,18 @@ fn sensitive_variables<'d>(
     variables: Option<Node<'d>>,
     configuration: Option<Node<'d>>,
 ) -> Result<Vec<Node<'d>>, PlanError> {
-    let [root_module] = pick(configuration, &[("root_module", Type::Object)])?;
-    let [declarations] = pick(root_module, &[("variables", Type::Object)])?;
+    let [root_module] = pick(configuration, &[("root_module", Type::OBJECT)])?;
+    let [declarations] = pick(root_module, &[("variables", Type::OBJECT)])?;
     let mut sensitive = HashSet::new();
     for (name, declaration) in named_objects("variables.*", declarations)? {
-        let [flag] = pick(Some(declaration), &[("sensitive", Type::Bool)])?;
+        let [flag] = pick(Some(declaration), &[("sensitive", Type::BOOL)])?;
         if flag.and_then(Node::as_bool) == Some(true) {
             sensitive.insert(name.as_str());
         }
     }
     let mut values = Vec::new();
     for (name, variable) in named_objects("variables.*", variables)? {
-        let [value] = pick(Some(variable), &[("value", Type::Any)])?;
+        let [value] = pick(Some(variable), &[("value", Type::ANY)])?;
         values.extend(value.filter(|_| sensitive.contains(&name.as_str())));
     }
     Ok(values)
@@ -116,9 +116,9 @@ fn sensitive_variables<'d>(
 fn changes_outputs(outputs: Option<Node<'_>>) -> Result<bool, PlanError> {
     let mut changes = false;
     for (_, output) in named_objects("output_changes.*", outputs)? {
-        let [actions] = pick(Some(output), &[("actions", Type::List)])?;
+        let [actions] = pick(Some(output), &[("actions", Type::LIST)])?;
         for action in actions.into_iter().flat_map(Node::elements) {
-            Type::Text.check("actions[]", action)?;
+            Type::TEXT.check("actions[]", action)?;
             changes |= !action.is_str("no-op");
         }
     }
@@ -131,6 +131,6 @@ fn named_objects<'d>(
     map: Option<Node<'d>>,
 ) -> Result<impl Iterator<Item = (Node<'d>, Node<'d>)>, PlanError> {
     let members = map.into_iter().flat_map(Node::members);
-    members.clone().try_for_each(|(_, value)| Type::Object.check(field, value))?;
+    members.clone().try_for_each(|(_, value)| Type::OBJECT.check(field, value))?;
     Ok(members)
 }

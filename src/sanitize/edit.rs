@@ -37,7 +37,7 @@ impl Edit {
 
 /// Those of `edits` that lie in `span`.
 #[inline]
-pub(crate) fn within(edits: &[Edit], span: Span) -> &[Edit] {
+pub(super) fn within(edits: &[Edit], span: Span) -> &[Edit] {
     let edits = &edits[edits.partition_point(|edit| edit.span.start() < span.start())..];
     &edits[..edits.partition_point(|edit| edit.span.start() < span.end())]
 }

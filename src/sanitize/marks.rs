@@ -84,17 +84,17 @@ impl<'d> Marks<'d> {
         Some(Self { inner, ..Self::default() })
     }
 
-    /// The places that hold a `true` in `mask`.
-    pub(super) fn of(mask: Node<'d>, origin: Origin) -> Option<Self> {
+    /// A quick test, which a key that is named `true` passes too.
+    pub(super) fn may_be_in(mask: Node<'_>) -> bool {
         static TRUE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("true"));
-        TRUE.find(mask.raw().as_bytes())?;
-        Self::read(mask, origin)
+        TRUE.find(mask.raw().as_bytes()).is_some()
     }
 
-    fn read(mask: Node<'d>, origin: Origin) -> Option<Self> {
+    /// The places that hold a `true` in `mask`.
+    pub(super) fn of(mask: Node<'d>, origin: Origin) -> Option<Self> {
         let marks = match mask.kind() {
             Kind::Object | Kind::Array => Self::inside(
-                Step::each(mask).filter_map(|(step, item)| Some((step, Self::read(item, origin)?))),
+                Step::each(mask).filter_map(|(step, item)| Some((step, Self::of(item, origin)?))),
             ),
             _ => (mask.as_bool() == Some(true)).then(Self::whole),
         };
@@ -154,9 +154,19 @@ impl<'d> Marks<'d> {
         Some(&self.inner[found].1)
     }
 
-    /// The items of `container` that have marks, with those marks.
-    pub(super) fn items<'n>(&self, container: Node<'n>) -> impl Iterator<Item = (Node<'n>, &Self)> {
-        Step::each(container).filter_map(|(step, item)| Some((item, self.at(&step)?)))
+    /// Visits the items of `container` that have marks, with those marks.
+    #[inline]
+    pub(super) fn each_item<'n>(
+        &self,
+        container: Node<'n>,
+        mut visit: impl FnMut(Node<'n>, &Self),
+    ) {
+        for (key, item) in container.members() {
+            self.at(&Step::key(key)).into_iter().for_each(|marks| visit(item, marks));
+        }
+        for (index, item) in container.elements().enumerate() {
+            self.at(&Step::Index(index)).into_iter().for_each(|marks| visit(item, marks));
+        }
     }
 
     /// Visits, in order, each value in `value` that these marks hide. `side` is the mask that
@@ -174,7 +184,7 @@ impl<'d> Marks<'d> {
             _ => false,
         };
         if fits {
-            return self.items(value).for_each(|(item, marks)| marks.hide(item, side, visit));
+            return self.each_item(value, |item, marks| marks.hide(item, side, visit));
         }
         self.misfit.set(!self.is_whole());
         let reason = match self.origin {

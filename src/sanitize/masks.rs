@@ -7,7 +7,7 @@ use crate::json::{Kind, Node};
 /// Reduces each container of `mask` that stands at a hidden place to whether it held a `true`.
 pub(super) fn collapse(mask: Node<'_>, marks: &Marks<'_>, edits: &mut Vec<Edit>) {
     if !marks.is_closed() {
-        marks.items(mask).for_each(|(item, marks)| collapse(item, marks, edits));
+        marks.each_item(mask, |item, marks| collapse(item, marks, edits));
     } else if matches!(mask.kind(), Kind::Object | Kind::Array) {
         let mut held_true = false;
         mask.each_leaf(&mut |leaf| held_true |= leaf.as_bool() == Some(true));

@@ -20,7 +20,7 @@ use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
 use crate::tuning::{Tuning, prefetch_after};
 use copies::Secrets;
 pub use derived::{Place, PlaceError};
-pub(crate) use edit::{Edit, Editor, within};
+pub(crate) use edit::{Edit, Editor};
 pub use explain::{Reason, Replaced};
 pub use key::{Key, KeyError};
 #[cfg(any(feature = "rego", feature = "hcl"))]
@@ -37,8 +37,20 @@ pub(crate) struct Rules {
 /// Consecutive resource changes, with their edits.
 #[derive(Default)]
 pub(crate) struct Batch {
-    pub(crate) changes: Vec<ResourceChange>,
-    pub(crate) edits: Vec<Edit>,
+    changes: Vec<ResourceChange>,
+    edits: Vec<Edit>,
+}
+
+impl Batch {
+    /// Each change with its own edits.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&ResourceChange, &[Edit])> {
+        let mut rest = &self.edits[..];
+        self.changes.iter().map(move |change| {
+            let count =
+                rest.iter().take_while(|edit| edit.span.start() < change.span.end()).count();
+            (change, rest.split_off(..count).unwrap_or_default())
+        })
+    }
 }
 
 /// All that is to be replaced in a plan and its reports.
@@ -64,6 +76,7 @@ impl Redaction {
         let document = plan.root.document();
         let parts = tuning.run(document.text().len(), plan.entries(), |entries| {
             let (mut batch, mut secrets, mut delta) = <(Batch, Secrets, Delta)>::default();
+            batch.changes.reserve(tuning.task_size >> 10);
             for entry in entries {
                 prefetch_after(document.text(), entry.span().range());
                 let change = ResourceChange::read(entry, &mut delta)?;
@@ -88,8 +101,15 @@ impl Redaction {
         // Only now are all secrets known: the last resource may hold one that the first quotes.
         let variables =
             Secrets::of_variables(if rules.marked_only { &[] } else { &plan.sensitive_variables });
-        let reports =
-            copies::replace(document, &variables, &secrets, &mut batches, reports, tuning);
+        let mut copies =
+            copies::find(document, &variables, &secrets, &batches, reports, tuning).into_iter();
+        for (batch, mut copies) in
+            batches.iter_mut().zip(&mut copies).filter(|(_, copies)| !copies.is_empty())
+        {
+            batch.edits.append(&mut copies);
+            batch.edits.sort_by_key(|edit| edit.span);
+        }
+        let reports = reports.iter().map(|_| copies.next().unwrap_or_default()).collect();
         Ok(Some(Self { batches, reports, delta }))
     }
 
@@ -98,22 +118,14 @@ impl Redaction {
         use Field::{After, AfterSensitive, AfterUnknown, Before, BeforeSensitive, ReplacePaths};
 
         let mut places = Vec::new();
-        for Batch { changes, edits } in &self.batches {
-            for change in changes {
-                let get = |field| change.get(field, plan.root.document());
-                let address = get(Field::Address).and_then(Node::as_str).unwrap_or_default();
-                for field in
-                    [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive, ReplacePaths]
-                {
-                    let Some(value) = get(field) else { continue };
-                    explain::list(
-                        &address,
-                        &mut field.name().to_owned(),
-                        value,
-                        edits,
-                        &mut places,
-                    );
-                }
+        for (change, edits) in self.batches.iter().flat_map(Batch::iter) {
+            let get = |field| change.get(field, plan.root.document());
+            let address = get(Field::Address).and_then(Node::as_str).unwrap_or_default();
+            for field in
+                [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive, ReplacePaths]
+            {
+                let Some(value) = get(field) else { continue };
+                explain::list(&address, &mut field.name().to_owned(), value, edits, &mut places);
             }
         }
         for (&(key, report), edits) in reports.iter().zip(&self.reports) {

@@ -19,6 +19,10 @@ pub(super) fn hide<'d>(
     let first = edits.len();
     let sides = [(field(Field::Before), Origin::BEFORE), (field(Field::After), Origin::AFTER)];
     let masks = [Field::BeforeSensitive, Field::AfterSensitive, Field::AfterUnknown].map(field);
+    // Most resources have no mark.
+    if rules.also_hide.is_empty() && !masks[..2].iter().flatten().copied().any(Marks::may_be_in) {
+        return;
+    }
     let resource_type = field(Field::Type).and_then(Node::as_str).unwrap_or_default();
     let values = || sides.into_iter().filter_map(|(value, _)| value);
     let asked = rules.also_hide.iter().flat_map(|place| {

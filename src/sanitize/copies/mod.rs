@@ -13,20 +13,20 @@ use foldhash::HashSet;
 
 use super::Batch;
 use super::edit::{Edit, within};
-use crate::json::{Document, Node, string};
-use crate::plan::{Field, ResourceChange};
+use crate::json::{Document, Node, Span, string};
+use crate::plan::Field;
 use crate::tuning::{Tuning, prefetch_after};
 use matcher::{Matcher, replace_copies};
 pub(super) use secrets::Secrets;
 use secrets::{Head, LONG, SHORT, Sought};
 use sieve::{LongSieve, ShortSieve};
 
-/// Adds the copies in each batch to its edits, and returns those in each report.
-pub(super) fn replace<'d>(
+/// The copies in each batch and then in each report, or an empty list if there are none at all.
+pub(super) fn find<'d>(
     plan: &'d Document<'d>,
     variables: &Secrets,
     secrets: &[Secrets],
-    batches: &mut [Batch],
+    batches: &[Batch],
     reports: &[Node<'_>],
     tuning: &Tuning,
 ) -> Vec<Vec<Edit>> {
@@ -37,66 +37,59 @@ pub(super) fn replace<'d>(
         short: ShortSieve::new(local.chain(&variables.short).map(|sought| &sought.head)),
         short_everywhere: !variables.short.is_empty(),
     };
-    let mut in_reports = vec![Vec::new(); reports.len()];
     if sieves.long.is_none() && sieves.short.is_none() {
-        return in_reports;
+        return Vec::new();
     }
 
     let size = plan.text().len() + reports.iter().map(|report| report.raw().len()).sum::<usize>();
-    let changes = (batches.iter_mut().zip(secrets))
-        .map(|(batch, secrets)| (Texts::Changes(&batch.changes, secrets), &mut batch.edits));
-    let tasks =
-        changes.chain(reports.iter().map(|&report| Texts::Report(report)).zip(&mut in_reports));
-    let mut sifted = tuning.run(size, tasks, |(texts, edits)| {
-        let mut sifter =
-            Sifter { sieves: &sieves, seen: HashSet::default(), room: 0, unescaped: Vec::new() };
-        (sifter.suspects(texts, edits, plan), sifter.seen, sifter.room, edits)
-    });
-    sifted.retain(|(suspects, ..)| !suspects.is_empty());
+    let subjects =
+        batches.iter().zip(secrets).map(|(batch, secrets)| Task::Changes(batch, secrets));
+    let sifted =
+        tuning.run(size, subjects.chain(reports.iter().copied().map(Task::Report)), |task| {
+            let mut sifter =
+                Sifter { sieves: &sieves, seen: HashSet::default(), room: 0, window: Vec::new() };
+            (sifter.suspects(task, plan), sifter.seen, sifter.room)
+        });
 
-    let seen: HashSet<Head> = sifted.iter_mut().flat_map(|(_, seen, ..)| seen.drain()).collect();
-    let room = sifted.iter().map(|&(_, _, room, _)| room).max().unwrap_or(0);
+    let seen: HashSet<&Head> = sifted.iter().flat_map(|(_, seen, _)| seen).collect();
+    if seen.is_empty() {
+        return Vec::new();
+    }
+    let room = sifted.iter().map(|&(.., room)| room).max().unwrap_or(0);
     let was_seen = |sought: &&Sought| seen.contains(&sought.head);
     let everywhere = Matcher::new(long().chain(&variables.short).filter(was_seen), room, plan);
-    tuning.run(size, sifted, |(suspects, .., edits)| {
+    tuning.run(size, &sifted, |(suspects, ..)| {
         let mut copies = Vec::new();
-        for Suspect { values, local } in suspects {
+        for Subject { values, edits, local } in suspects {
             let own =
                 Matcher::new(local.iter().map(|(_, sought)| sought).filter(was_seen), room, plan);
-            if everywhere.is_none() && own.is_none() {
-                continue;
-            }
-            for value in values.into_iter().flatten() {
+            let matchers = [everywhere.as_ref(), own.as_ref()];
+            for &value in values.iter().flatten().filter(|_| matchers.iter().any(Option::is_some)) {
                 each_visible_string(value, edits, &mut |string, text| {
                     let mut is_suspect = false;
                     sieves.sift(text.as_bytes(), own.is_some(), &mut |_| is_suspect = true);
                     if is_suspect {
-                        replace_copies(
-                            [everywhere.as_ref(), own.as_ref()],
-                            string,
-                            text,
-                            &mut copies,
-                        );
+                        replace_copies(matchers, string, text, &mut copies);
                     }
                 });
             }
         }
-        edits.append(&mut copies);
-        edits.sort_by_key(|edit| edit.span);
-    });
-    in_reports
+        copies
+    })
 }
 
 /// One task's share of the text to search.
-enum Texts<'a> {
-    Changes(&'a [ResourceChange], &'a Secrets),
+enum Task<'a> {
+    Changes(&'a Batch, &'a Secrets),
     Report(Node<'a>),
 }
 
-/// The two sides of a change, or a report, in which the head of a secret may stand.
-struct Suspect<'a> {
+/// The two sides of a change, or a report, with what is already replaced there and the secrets
+/// that are sought only there.
+struct Subject<'a> {
     values: [Option<Node<'a>>; 2],
-    local: &'a [(crate::json::Span, Sought)],
+    edits: &'a [Edit],
+    local: &'a [(Span, Sought)],
 }
 
 struct Sieves {
@@ -122,38 +115,34 @@ struct Sifter<'s> {
     seen: HashSet<Head>,
     /// The longest stretch of visible text in which a head was seen.
     room: usize,
-    unescaped: Vec<u8>,
+    window: Vec<u8>,
 }
 
 impl Sifter<'_> {
-    fn suspects<'a>(
-        &mut self,
-        texts: Texts<'a>,
-        edits: &[Edit],
-        plan: &'a Document<'a>,
-    ) -> Vec<Suspect<'a>> {
-        let is_suspect = |suspect: &Suspect<'_>| {
-            let [before, after] = suspect.values;
+    /// Those of the task's subjects in which the head of a secret may stand.
+    fn suspects<'a>(&mut self, task: Task<'a>, plan: &'a Document<'a>) -> Vec<Subject<'a>> {
+        let is_suspect = |subject: &Subject<'_>| {
+            let [before, after] = subject.values;
             // Equal sides have equal edits, so one look serves both.
             let after = after.filter(|after| before.map(Node::raw) != Some(after.raw()));
             let sides = before.into_iter().chain(after);
             sides.fold(false, |any, side| {
-                any | self.sift_value(side, edits, !suspect.local.is_empty())
+                any | self.sift_value(side, subject.edits, !subject.local.is_empty())
             })
         };
-        match texts {
-            Texts::Report(report) => [Suspect { values: [Some(report), None], local: &[] }]
-                .into_iter()
-                .filter(is_suspect)
-                .collect(),
-            Texts::Changes(changes, secrets) => (changes.iter())
-                .inspect(|change| prefetch_after(plan.text(), change.span.range()))
-                .map(|change| Suspect {
-                    values: [Field::Before, Field::After].map(|side| change.get(side, plan)),
-                    local: secrets.local_to(change.span),
-                })
-                .filter(is_suspect)
-                .collect(),
+        match task {
+            Task::Report(report) => {
+                let subject = Subject { values: [Some(report), None], edits: &[], local: &[] };
+                Some(subject).into_iter().filter(is_suspect).collect()
+            }
+            Task::Changes(batch, secrets) => {
+                let subjects = batch.iter().map(|(change, edits)| {
+                    prefetch_after(plan.text(), change.span.range());
+                    let values = [Field::Before, Field::After].map(|side| change.get(side, plan));
+                    Subject { values, edits, local: secrets.local_to(change.span) }
+                });
+                subjects.filter(is_suspect).collect()
+            }
         }
     }
 
@@ -171,7 +160,7 @@ impl Sifter<'_> {
 
     fn sift_spelled(&mut self, spelled: &str, has_local: bool) -> bool {
         let mut found = false;
-        string::each_window(spelled, LONG - 1, &mut self.unescaped, |text| {
+        string::each_window(spelled, LONG - 1, &mut self.window, |text| {
             self.sieves.sift(text, has_local, &mut |head| {
                 found = true;
                 self.room = self.room.max(spelled.len());

@@ -21,7 +21,7 @@ impl<const HEAD: usize, const SAMPLE: usize> Sieve<HEAD, SAMPLE> {
         let count = heads.clone().count();
         let mut sieve = (count > 0).then(|| Self {
             samples: Filter::new(count * Self::STRIDE),
-            heads: Filter::new(count * 4),
+            heads: Filter::new(count),
         })?;
         for head in heads {
             sieve.heads.insert(fold(head));
