@@ -81,3 +81,12 @@ fn explain_shows_no_secret_that_the_input_hides() {
         assert!(shown.iter().all(|secret| secret.is_in(output.text())), "{}: {shown:?}", plan.name);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn at_a_terminal_the_bare_command_shows_help_rather_than_waiting() {
+    for args in [&[][..], &["view"]] {
+        let terminal = std::fs::File::options().read(true).write(true).open("/dev/ptmx").unwrap();
+        crate::support::run(Scratch::new().command(args).stdin(terminal)).refused("Usage:");
+    }
+}

@@ -65,11 +65,13 @@ pub struct Generator<'b> {
     bytes: Unstructured<'b>,
     /// Every string value so far, for later ones to copy.
     written: Vec<String>,
+    /// Off for variables, whose strings need a token only if a copy happens to be found.
+    lone_surrogates: bool,
 }
 
 impl<'b> Generator<'b> {
     pub fn new(bytes: &'b [u8]) -> Self {
-        Self { bytes: Unstructured::new(bytes), written: Vec::new() }
+        Self { bytes: Unstructured::new(bytes), written: Vec::new(), lone_surrogates: true }
     }
 
     /// A number below `bound`; 0 once the bytes have run out.
@@ -150,7 +152,12 @@ impl<'b> Generator<'b> {
         if (8..200).contains(&text.len()) {
             self.written.push(text.clone());
         }
-        Json::String(self.spell(&text))
+        let mut text = self.spell(&text);
+        if self.lone_surrogates && self.one_in(100) {
+            text.spelling.insert_str(1, r"\udc00");
+            text.value.insert(0, char::REPLACEMENT_CHARACTER);
+        }
+        Json::String(text)
     }
 
     fn number(&mut self) -> Json {
@@ -286,11 +293,13 @@ impl<'b> Generator<'b> {
     /// A plan whose own fields are well formed, around values and masks that may be anything.
     pub fn plan(&mut self) -> Json {
         let (mut variables, mut declarations) = (Vec::new(), Vec::new());
+        self.lone_surrogates = false;
         for name in &["v", "é", "w"][..self.below(4)] {
             let (value, sensitive) = (self.value(1), Json::Bool(!self.one_in(3)));
             variables.push((*name, self.object(vec![("value", value)])));
             declarations.push((*name, self.record(Vec::new(), vec![("sensitive", sensitive)])));
         }
+        self.lone_surrogates = true;
         let root_module = Json::object([("variables", self.record(declarations, Vec::new()))]);
         let output = Json::object([("actions", self.actions()), ("after", self.value(0))]);
         let check = vec![

@@ -106,10 +106,12 @@ pub fn plan(bytes: &[u8]) {
         reference.also_hide,
         text.trim_start()
     );
-    let input = sanitizer
-        .sanitize(text.as_bytes(), &attachments)
-        .unwrap_or_else(|error| panic!("{error}: {case}"));
-    reference::assert_agrees(input.as_bytes(), &reference.sanitize(&plan).unwrap(), &case);
+    let input = sanitizer.sanitize(text.as_bytes(), &attachments);
+    let Some(expected) = reference.sanitize(&plan) else {
+        return assert_eq!(input.err().map(|error| error.code()), Some("lone_surrogate"), "{case}");
+    };
+    let input = input.unwrap_or_else(|error| panic!("{error}: {case}"));
+    reference::assert_agrees(input.as_bytes(), &expected, &case);
 
     if !marked_only {
         let output = Json::parse(std::str::from_utf8(input.as_bytes()).unwrap()).unwrap();
