@@ -66,18 +66,19 @@ impl Tuning {
     }
 }
 
-/// Asks for `range` of `text`, or what there is of it, to be in the cache by the time it is read.
+/// Asks for `range` of `text` to be in the cache by the time it is read.
 /// A plan is larger than the cache, and the processor does not foresee hops from field to field.
 #[inline(always)]
 pub(crate) fn prefetch(text: &[u8], range: Range<usize>) {
-    let wanted = text.get(range.start..range.end.min(text.len())).unwrap_or_default();
-    for _line in wanted.chunks(64).take(256) {
-        // SAFETY: every x86-64 processor has SSE, and a prefetch changes and faults nothing.
+    for line in 0..range.len().div_ceil(64).min(256) {
+        let _address = text.as_ptr().wrapping_add(range.start + line * 64);
+        // SAFETY: every x86-64 processor has SSE, and a prefetch of any address reads nothing that
+        // the program sees and never faults.
         #[cfg(target_arch = "x86_64")]
         #[allow(unsafe_code)]
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T1>(_line.as_ptr().cast());
+            _mm_prefetch::<_MM_HINT_T1>(_address.cast());
         }
     }
 }

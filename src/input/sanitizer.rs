@@ -131,18 +131,20 @@ impl Sanitizer {
         if bytes.starts_with(&STORED_MAGIC) {
             return PolicyInput::open(bytes, &self.limits);
         }
-        let text = source::decode(bytes)?;
-        match Document::parse_with(&text, MAX_DEPTH, &self.tuning) {
-            Ok(document) if Parts::are_claimed_by(document.root()) => {
-                PolicyInput::copy(&document, &self.limits)
+        self.tuning.enter(bytes.len(), || {
+            let text = source::decode(bytes)?;
+            match Document::parse_with(&text, MAX_DEPTH, &self.tuning) {
+                Ok(document) if Parts::are_claimed_by(document.root()) => {
+                    PolicyInput::copy(&document, &self.limits)
+                }
+                Ok(document) if document.depth() < json::MAX_DEPTH => {
+                    self.check_size(bytes)?;
+                    self.build(&document, attachments)
+                }
+                // Not JSON, or perhaps too deep for a plan: let the usual path say which.
+                _ => self.sanitize(bytes, attachments),
             }
-            Ok(document) if document.depth() < json::MAX_DEPTH => {
-                self.check_size(bytes)?;
-                self.build(&document, attachments)
-            }
-            // Not JSON, or perhaps too deep for a plan: let the usual path say which.
-            _ => self.sanitize(bytes, attachments),
-        }
+        })
     }
 
     fn check_size(&self, plan: &[u8]) -> Result<(), Error> {
