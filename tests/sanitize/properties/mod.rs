@@ -121,13 +121,19 @@ pub fn plan(bytes: &[u8]) {
         let values =
             sides.chain([output.get("third_party_metadata").get("custom")]).flat_map(Json::strings);
         let secrets = plainly_marked_secrets(&plan);
-        for value in values {
+        for value in values.flat_map(around_tokens) {
             assert!(
                 !secrets.iter().any(|secret| value.contains(secret)),
                 "{value:?} leaks: {case}"
             );
         }
     }
+}
+
+/// The text outside tokens, whose digits could by chance complete a secret.
+fn around_tokens(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text.split("sanitized:v1:").enumerate();
+    parts.map(|(n, part)| if n == 0 { part } else { &part[32..] })
 }
 
 /// The long strings at or under a `true` of their own mask, found without the reference's rules.

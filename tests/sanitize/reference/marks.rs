@@ -20,9 +20,8 @@ impl Marks {
     pub fn hide(&self, place: &[Step], value: &Json) -> bool {
         let mut onward = self.0.iter().filter_map(|mark| mark.strip_prefix(place));
         onward.any(|rest| match (rest.first(), value) {
-            (_, Json::Null) => false,
             (Some(Step::Key(_)), Json::Object(_)) | (Some(Step::Index(_)), Json::Array(_)) => false,
-            _ => true,
+            _ => *value != Json::Null,
         })
     }
 
