@@ -77,9 +77,7 @@ impl Uses {
             }
             Term::Comprehension(clause) => self.body(&clause.body),
             Term::Call(_, function, args) => {
-                if let Function::Rule(rule) = function {
-                    self.rules.push(*rule);
-                }
+                self.rules.extend(function.rule());
                 args.iter().for_each(|arg| self.term(arg));
             }
         }
@@ -142,11 +140,8 @@ impl Dependencies {
         while let Some(uses) = pending.pop() {
             all.replaced.extend(&uses.replaced);
             all.data.extend_from_slice(&uses.data);
-            let replaced = uses.replaced.iter().filter_map(|function| match function {
-                Function::Rule(rule) => Some(rule),
-                Function::Builtin(_) => None,
-            });
-            for &rule in uses.rules.iter().chain(replaced) {
+            let replaced = uses.replaced.iter().filter_map(|function| function.rule());
+            for rule in uses.rules.iter().copied().chain(replaced) {
                 if !std::mem::replace(&mut seen[rule], true) {
                     all.rules.push(rule);
                     pending.push(&self.0[rule]);

@@ -1,7 +1,7 @@
 //! Writes the plain form as one Rego module, with a table of the operations that it calls.
 //!
-//! regorus is left with loops, bindings, rules and `with`. Each step into a value and each built-in
-//! is a call `x<arity>(<index>, …)` of an [`Operation`], which knows its place in the source.
+//! regorus is left with loops, bindings, rules and `with`. Steps into values and built-ins
+//! are calls `x<arity>(<index>, …)` of [`Operation`]s, which know their places in the source.
 
 use std::fmt::Write;
 
@@ -9,7 +9,8 @@ use regorus::Value;
 
 use super::builtins::Builtin;
 use super::dependencies::Uses;
-use super::filter;
+use super::filter::{Filters, Found};
+use super::formula::Formula;
 use super::operation::Operation;
 use super::plain::{
     Clause, Definition, Each, Function, Kind, Place, Replacement, Rule, RuleId, Statement, Term,
@@ -18,13 +19,14 @@ use super::plain::{
 /// Longer strings go into the table of operations, to keep the module's lines short.
 const MAX_INLINE_STRING: usize = 200;
 
+/// regorus gives each function one arity. An operation with more arguments gets them in an array.
+pub(super) const MAX_ARITY: usize = 4;
+
 /// The generated module.
 #[derive(Default)]
 pub(super) struct Module {
     pub(super) text: String,
     pub(super) operations: Vec<Operation>,
-    /// The most arguments that an operation is given.
-    pub(super) max_arity: usize,
     /// Where in the text each definition starts, and its place in the source.
     origins: Vec<(usize, Place)>,
 }
@@ -37,11 +39,11 @@ impl Module {
     }
 }
 
-pub(super) struct Emitter {
+pub(super) struct Emitter<'p> {
     module: Module,
     /// The built-ins that `with` names. They are called through a function, which it can replace.
     wrapped: Vec<&'static str>,
-    may_reorder: bool,
+    filters: Filters<'p>,
     /// The definition being written.
     place: Place,
 }
@@ -51,13 +53,14 @@ fn list(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().collect::<Vec<_>>().join(",\n")
 }
 
-impl Emitter {
+impl<'p> Emitter<'p> {
     /// Starts a module that holds the rules among `used`. With `strict` built-in errors, statements
     /// keep their order, since one may guard the next.
-    pub(super) fn new(rules: &[Rule], used: &Uses, strict: bool) -> Self {
+    pub(super) fn new(rules: &'p [Rule], used: &Uses, strict: bool) -> Self {
         let module = Module { text: "package p\n".to_owned(), ..Module::default() };
-        let mut this =
-            Self { module, wrapped: Vec::new(), may_reorder: !strict, place: Place::default() };
+        let replaced = used.replaced.iter().filter_map(|function| function.rule()).collect();
+        let filters = Filters { rules, replaced, may_reorder: !strict };
+        let mut this = Self { module, wrapped: Vec::new(), filters, place: Place::default() };
         for function in &used.replaced {
             if let Function::Builtin(builtin) = function {
                 this.wrap(builtin);
@@ -141,8 +144,8 @@ impl Emitter {
 
     fn wrap(&mut self, builtin: &'static Builtin) {
         if !self.wrapped.contains(&builtin.name) {
-            let args: Vec<_> = (0..builtin.arity).map(Term::Local).collect();
-            let call = self.builtin(self.place, builtin, &args);
+            let args = (0..builtin.arity).map(Term::Local).collect();
+            let call = self.term(&Term::Call(self.place, Function::Builtin(builtin), args));
             // regorus takes a function without parameters for a rule, so each has at least one.
             let params = params(Kind::Function(builtin.arity.max(1)));
             self.define(&format!("b{}{params} := d if {{ d := {call} }}", self.wrapped.len()));
@@ -197,14 +200,15 @@ impl Emitter {
 
     fn each(&mut self, each: &Each, rest: &mut [Option<&Statement>]) -> String {
         let rest = if self.wrapped.is_empty() { rest } else { &mut [] };
-        let (filters, others): (Vec<_>, Vec<_>) =
-            filter::extract(each, rest, self.may_reorder).into_iter().unzip();
-        let mut args = vec![self.term(&each.collection)];
-        if !filters.is_empty() {
-            args.push(self.term(&Term::array(others.into_iter().flatten().cloned().collect())));
-        }
-        let operation =
-            Operation::Members { place: each.place, keyed: each.key.is_some(), filters };
+        let Found { filters, mut passed } = self.filters.extract(each, rest);
+        let collection = self.formula(&each.collection, &mut passed);
+        let operation = Operation::Members {
+            place: each.place,
+            collection,
+            keyed: each.key.is_some(),
+            filters,
+        };
+        let args = passed.iter().map(|term| self.term(term)).collect();
         format!("some {} in {}", variables(each), self.operation(operation, args))
     }
 
@@ -249,11 +253,7 @@ impl Emitter {
                 let args = vec![self.term(data), format!("[{parts}]")];
                 self.call_builtin(*place, "internal.package", args)
             }
-            Term::Get(place, base, path) => {
-                let mut args = vec![self.term(base)];
-                let path = self.template(path, &mut args);
-                self.operation(Operation::Get { place: *place, path }, args)
-            }
+            Term::Get(..) => self.compute(term),
             Term::Array(items) => format!("[{}]", self.terms(items)),
             Term::Set(items) => format!("{{{}}}", self.terms(items)),
             Term::Object(fields) => {
@@ -270,10 +270,10 @@ impl Emitter {
                     None => format!("[{value} |\n{body}]"),
                 }
             }
-            Term::Call(place, Function::Builtin(builtin), args)
+            Term::Call(_, Function::Builtin(builtin), _)
                 if !self.wrapped.contains(&builtin.name) =>
             {
-                self.builtin(*place, builtin, args)
+                self.compute(term)
             }
             Term::Call(_, function, args) if args.is_empty() => {
                 format!("{}(0)", self.name(*function))
@@ -293,25 +293,34 @@ impl Emitter {
             Value::Null => "null".to_owned(),
             Value::Bool(value) => value.to_string(),
             Value::String(text) if text.len() <= MAX_INLINE_STRING => quote(text),
-            _ => self.operation(Operation::Constant(value.clone()), Vec::new()),
+            _ => self.operation(Operation::Compute(Formula::Constant(value.clone())), Vec::new()),
         }
     }
 
-    fn builtin(&mut self, place: Place, builtin: &'static Builtin, args: &[Term]) -> String {
+    fn compute(&mut self, term: &Term) -> String {
         let mut passed = Vec::new();
-        let args = self.template(args, &mut passed);
-        self.operation(Operation::Builtin { place, builtin, args }, passed)
+        let formula = self.formula(term, &mut passed);
+        let args = passed.iter().map(|term| self.term(term)).collect();
+        self.operation(Operation::Compute(formula), args)
+    }
+
+    /// Adds to `passed` the parts of `term` that regorus must work out.
+    fn formula(&self, term: &Term, passed: &mut Vec<Term>) -> Formula {
+        let formula = Formula::of(term, &self.wrapped, &mut |leaf| match leaf {
+            Term::Rule(id) if let Some(value) = self.filters.constant(*id) => {
+                Some(Formula::Constant(value.clone()))
+            }
+            _ => {
+                passed.push(leaf.clone());
+                Some(Formula::Passed(passed.len() - 1))
+            }
+        });
+        formula.expect("every leaf is taken")
     }
 
     fn call_builtin(&mut self, place: Place, name: &str, passed: Vec<String>) -> String {
-        let args = vec![None; passed.len()];
-        self.operation(Operation::Builtin { place, builtin: Builtin::known(name), args }, passed)
-    }
-
-    /// Keeps the constants among `terms` for the operation, and adds the others to `passed`.
-    fn template(&mut self, terms: &[Term], passed: &mut Vec<String>) -> Vec<Option<Value>> {
-        passed.extend(terms.iter().filter(|t| t.as_constant().is_none()).map(|t| self.term(t)));
-        terms.iter().map(|term| term.as_constant().cloned()).collect()
+        let args = (0..passed.len()).map(Formula::Passed).collect();
+        self.operation(Operation::Compute(Formula::Call(place, Builtin::known(name), args)), passed)
     }
 
     /// Nested loops can collect more than fits in memory, so their values are counted.
@@ -323,10 +332,14 @@ impl Emitter {
     }
 
     fn operation(&mut self, operation: Operation, args: Vec<String>) -> String {
-        let (index, arity) = (self.module.operations.len(), args.len());
         self.module.operations.push(operation);
-        self.module.max_arity = self.module.max_arity.max(arity);
-        format!("x{arity}({})", list([index.to_string()].into_iter().chain(args)))
+        let index = self.module.operations.len() - 1;
+        match args.len() {
+            arity @ ..=MAX_ARITY => {
+                format!("x{arity}({})", list([index.to_string()].into_iter().chain(args)))
+            }
+            _ => format!("xs({index}, [{}])", list(args)),
+        }
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use regorus::Value;
 
+use super::builtins::Look;
 use super::entry::Entry;
 use super::machine::Failure;
-use super::operation::{Look, Report};
+use super::operation::Report;
 use super::plain::Place;
 use super::value::{self, Notation};
 use crate::policy::file::PolicyFile;
@@ -99,11 +100,11 @@ impl<'f> Findings<'f> {
     }
 
     /// One finding for each entry and each token that it tried to look into.
-    pub(super) fn undecided(&self, looks: Vec<(Place, Look)>) -> Vec<Finding> {
+    pub(super) fn undecided(&self, looks: Vec<(usize, Look)>) -> Vec<Finding> {
         // Threads differ in which entry is the first to need a shared rule, but not in the earliest.
         let mut earliest = BTreeMap::new();
         let rank = |&entry: &usize| (self.entries[entry].enforcement.failure(), entry);
-        for (place, Look { entry, token }) in &looks {
+        for (entry, Look { place, token }) in &looks {
             let known = earliest.entry((*place, token.as_ptr())).or_insert((*entry, token));
             known.0 = std::cmp::min_by_key(known.0, *entry, rank);
         }

@@ -9,7 +9,7 @@ use regorus::value::Object;
 use regorus::{Engine, PolicyLengthConfig, Value};
 
 use super::builtins::{Context, Fault};
-use super::emit::Module;
+use super::emit::{MAX_ARITY, Module};
 use super::operation::{Notes, Worker};
 use super::plain::Place;
 use super::syntax::Refusal;
@@ -63,18 +63,20 @@ impl Machine {
         let worker = Arc::new(Mutex::new(Worker::new(Context::new(clock, self.strict), claims)));
         let mut engine = self.engine.clone();
         engine.set_input(input);
-        for arity in 0..=self.module.max_arity {
+        let direct = (0..=MAX_ARITY).map(|arity| (format!("x{arity}"), arity, false));
+        for (name, arity, is_packed) in direct.chain([("xs".to_owned(), 1, true)]) {
             let (module, worker) = (self.module.clone(), worker.clone());
             let perform = move |args: Vec<Value>| {
                 let operation = &module.operations[args[0].as_u64()? as usize];
+                let passed = if is_packed { args[1].as_array()?.as_slice() } else { &args[1..] };
                 let mut worker = lock(&worker);
-                worker.perform(operation, &args[1..]).map_err(|fault| {
+                worker.perform(operation, passed).map_err(|fault| {
                     worker.notes.fault.get_or_insert(fault);
                     anyhow::anyhow!("stopped")
                 })
             };
             // Only a name that is taken can fail, and then calling it is an error.
-            let _ = engine.add_extension(format!("x{arity}"), arity as u8 + 1, Box::new(perform));
+            let _ = engine.add_extension(name, arity as u8 + 1, Box::new(perform));
         }
         Run { engine, worker, clock, module: &self.module }
     }

@@ -11,6 +11,7 @@ mod emit;
 mod entry;
 mod filter;
 mod findings;
+mod formula;
 mod load;
 mod lower;
 mod machine;
@@ -110,7 +111,7 @@ impl Engine for Rego {
         let (mut reports, mut looks, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for (notes, failed) in shares {
             reports.extend(notes.reports);
-            looks.extend(notes.looks.into_iter().map(|((place, _), look)| (place, look)));
+            looks.extend(notes.looks);
             failures.extend(failed);
         }
         failures.sort_by_key(|&(entry, _)| entry);

@@ -1,37 +1,30 @@
 //! What the generated module asks of us while regorus runs it, and the notes that one thread keeps.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use regorus::Value;
-use regorus::value::{Object, Set};
+use regorus::value::Object;
 
-use super::builtins::{Builtin, Context, Fault};
-use super::filter::Filter;
+use super::builtins::{Context, Fault, Look};
+use super::filter::{self, Filter};
+use super::formula::{Formula, Given, Stop};
 use super::plain::Place;
 use super::value;
 
 /// How many values one policy's nested loops may collect.
 const MAX_COLLECTED: usize = 4_000_000;
 const MAX_REPORTS: usize = 1_000_000;
+/// How many members are filtered between two looks at the clock.
+const MEMBERS_PER_CHECK: usize = 64;
 
-/// In a list of keys or arguments, `None` stands for the next value passed.
 pub(super) enum Operation {
-    Constant(Value),
-    /// Steps into the first value passed.
-    Get {
-        place: Place,
-        path: Vec<Option<Value>>,
-    },
-    Builtin {
-        place: Place,
-        builtin: &'static Builtin,
-        args: Vec<Option<Value>>,
-    },
-    /// The members of a collection that pass the filters, whose other arguments come in an array.
+    Compute(Formula),
+    /// The members of a collection that pass the filters.
     Members {
         place: Place,
+        collection: Formula,
         keyed: bool,
         filters: Vec<Filter>,
     },
@@ -53,22 +46,16 @@ pub(super) struct Report {
     pub(super) subjects: Vec<Value>,
 }
 
-/// A token that a rule tried to look into.
-pub(super) struct Look {
-    pub(super) entry: usize,
-    pub(super) token: Arc<str>,
-}
-
 /// What a thread learned while evaluating.
 #[derive(Default)]
 pub(super) struct Notes {
     pub(super) reports: Vec<Report>,
-    /// By where it happened and the address of the token in memory, which tells copies apart.
-    pub(super) looks: BTreeMap<(Place, usize), Look>,
+    /// Each look into a token, with the entry that was running.
+    pub(super) looks: Vec<(usize, Look)>,
     /// The entry that is running.
     pub(super) entry: Option<usize>,
     /// Why the evaluation was stopped, and where.
-    pub(super) fault: Option<(Place, Fault)>,
+    pub(super) fault: Option<Stop>,
 }
 
 /// Carries out operations for one thread.
@@ -79,33 +66,42 @@ pub(super) struct Worker {
     collected: usize,
 }
 
-type Done<T = Value> = Result<T, (Place, Fault)>;
-
 impl Worker {
     pub(super) fn new(context: Context, claims: Arc<[AtomicBool]>) -> Self {
         Self { notes: Notes::default(), context, claims, collected: 0 }
     }
 
     /// `passed` holds what [`Operation`] says, since the module and the table are made together.
-    pub(super) fn perform(&mut self, operation: &Operation, passed: &[Value]) -> Done {
+    pub(super) fn perform(
+        &mut self,
+        operation: &Operation,
+        passed: &[Value],
+    ) -> Result<Value, Stop> {
+        let result = self.result(operation, passed);
+        let entry = self.notes.entry.unwrap_or_default();
+        self.notes.looks.extend(self.context.take_looks().map(|look| (entry, look)));
+        result
+    }
+
+    fn result(&mut self, operation: &Operation, passed: &[Value]) -> Result<Value, Stop> {
+        let given = Given::passed(passed);
         Ok(match operation {
-            Operation::Constant(value) => value.clone(),
-            Operation::Get { place, path } => {
-                let found = self.context.follow(&passed[0], fill(path, &passed[1..]));
-                self.note_looks(*place);
-                found.cloned().unwrap_or(Value::Undefined)
+            Operation::Compute(formula) => {
+                formula.compute(given, &mut self.context)?.map_or(Value::Undefined, Cow::into_owned)
             }
-            Operation::Builtin { place, builtin, args } => {
-                self.call(*place, builtin, fill(args, passed))?
-            }
-            Operation::Members { place, keyed, filters } => {
-                self.context.open(&passed[0]);
-                self.note_looks(*place);
-                self.members(*place, &passed[0], *keyed, filters, passed.get(1))?
+            Operation::Members { place, collection, keyed, filters } => {
+                let Some(collection) = collection.compute(given, &mut self.context)? else {
+                    return Ok(Value::Undefined);
+                };
+                self.open(*place, &collection);
+                match &*collection {
+                    scalar if !value::is_collection(scalar) => Value::Undefined,
+                    _ if filters.is_empty() => collection.into_owned(),
+                    collection => self.members(*place, collection, *keyed, filters, passed)?,
+                }
             }
             Operation::Domain(place) => {
-                self.context.open(&passed[0]);
-                self.note_looks(*place);
+                self.open(*place, &passed[0]);
                 passed[0].clone()
             }
             Operation::Count(place) => {
@@ -143,82 +139,33 @@ impl Worker {
         })
     }
 
-    fn call<'v>(
-        &mut self,
-        place: Place,
-        builtin: &'static Builtin,
-        given: impl Iterator<Item = &'v Value>,
-    ) -> Done {
-        let mut args = [&Value::Null; Builtin::MAX_ARITY];
-        args.iter_mut().zip(given).for_each(|(slot, arg)| *slot = arg);
-        let result = builtin.call(&args[..builtin.arity], &mut self.context);
-        self.note_looks(place);
-        result.map_err(|fault| (place, fault))
+    fn open(&mut self, place: Place, collection: &Value) {
+        self.context.place = place;
+        self.context.open(collection);
     }
 
+    /// An array of the members that pass, or if they are `keyed` a collection with their keys.
     fn members(
         &mut self,
         place: Place,
         collection: &Value,
         keyed: bool,
         filters: &[Filter],
-        others: Option<&Value>,
-    ) -> Done {
-        let Some(others) = others else {
-            return Ok(if value::is_collection(collection) {
-                collection.clone()
-            } else {
-                Value::Undefined
-            });
-        };
-        self.context.check_time().map_err(|fault| (place, fault))?;
-        let others: Vec<_> = value::members(others).collect();
+        passed: &[Value],
+    ) -> Result<Value, Stop> {
         let mut kept = Vec::new();
-        for (index, member) in value::members(collection).enumerate() {
-            if self.passes(member, filters, &others)? {
-                kept.push((index, member.clone()));
+        for (index, (key, member)) in value::entries(collection).enumerate() {
+            if index % MEMBERS_PER_CHECK == 0 {
+                self.context.check_time().map_err(|fault| (place, fault))?;
+            }
+            if filter::pass(filters, Given { passed, member, key: &key }, &mut self.context)? {
+                kept.push((key, member.clone()));
             }
         }
-        let kept = kept.into_iter();
-        Ok(match collection {
-            _ if !keyed => kept.map(|(_, member)| member).collect::<Vec<_>>().into(),
-            Value::Set(_) => kept.map(|(_, member)| member).collect::<Set>().into(),
-            Value::Object(object) => {
-                let keys: Vec<_> = object.keys_sorted().collect();
-                kept.map(|(index, member)| (keys[index].clone(), member)).collect::<Object>().into()
-            }
-            _ => kept.map(|(index, member)| (index.into(), member)).collect::<Object>().into(),
+        Ok(match kept.into_iter() {
+            kept if kept.len() == 0 => Value::Undefined,
+            kept if keyed => kept.collect::<Object>().into(),
+            kept => kept.map(|(_, member)| member).collect::<Vec<_>>().into(),
         })
     }
-
-    fn passes(&mut self, member: &Value, filters: &[Filter], mut others: &[&Value]) -> Done<bool> {
-        for filter in filters {
-            let Some(found) = self.context.follow(member, &filter.path) else {
-                self.note_looks(filter.place);
-                return Ok(false);
-            };
-            let (own, later) = others.split_at(filter.builtin.arity - 1);
-            let (before, after) = own.split_at(filter.position);
-            let args = before.iter().chain([&found]).chain(after).copied();
-            if let Value::Undefined | Value::Bool(false) =
-                self.call(filter.place, filter.builtin, args)?
-            {
-                return Ok(false);
-            }
-            others = later;
-        }
-        Ok(true)
-    }
-
-    fn note_looks(&mut self, place: Place) {
-        while let Some(token) = self.context.opened.pop() {
-            let entry = self.notes.entry.unwrap_or_default();
-            self.notes.looks.entry((place, token.as_ptr().addr())).or_insert(Look { entry, token });
-        }
-    }
-}
-
-fn fill<'v>(template: &'v [Option<Value>], passed: &'v [Value]) -> impl Iterator<Item = &'v Value> {
-    let mut passed = passed.iter();
-    template.iter().filter_map(move |constant| constant.as_ref().or_else(|| passed.next()))
 }

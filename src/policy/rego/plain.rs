@@ -128,6 +128,15 @@ pub(super) enum Function {
     Rule(RuleId),
 }
 
+impl Function {
+    pub(super) fn rule(self) -> Option<RuleId> {
+        match self {
+            Self::Rule(rule) => Some(rule),
+            Self::Builtin(_) => None,
+        }
+    }
+}
+
 /// Undefined if any of its parts is.
 #[derive(Clone)]
 pub(super) enum Term {

@@ -19,6 +19,10 @@ by_type[r.type] contains r.change.after if some r in changes
 wanted := {"x", 1, true}
 of_type(type) := [r | some r in changes; r.type == type]
 same(x) := x
+in_scope(r) if { r.type == "t0"; r.change.after.a }
+in_scope(r) if { a := r.change.after.a; not a.b; is_set_up(a) }
+b_of(r, type) := r.change.after.b if r.type == type
+maybe := input.terraform.missing
 inner(x) := x.a
 is_set_up(x) if { x != null; x != false }
 as_list(x) := x if is_array(x)
@@ -80,6 +84,12 @@ const STATEMENTS: &[&str] = &[
     "walk(V, [_, C])",
     "[p$, x$] := walk(V); count(p$) > 1; x$",
     "r.type != \"t0\"",
+    "in_scope(r)",
+    "not in_scope(r)",
+    "some x$ in b_of(r, \"t1\"); x$",
+    "x$ := V; not x$.a",
+    "not r.type == maybe",
+    "r.type != maybe",
     "r.type in {\"t1\", \"t2\"}",
     "not r.type == \"t1\"",
     "some o$ in changes; o$.type == r.type; o$.change.after.a == V",

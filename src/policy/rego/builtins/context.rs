@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use regorus::Value;
 
 use super::patterns::Patterns;
 use super::{Fault, Outcome};
 use crate::policy::clock::Clock;
+use crate::policy::rego::plain::Place;
 use crate::policy::rego::value;
 use crate::sanitize;
 
@@ -15,13 +17,22 @@ const MAX_HELD_BYTES: usize = 512 << 20;
 /// Smaller results are bounded by how many values loops may collect.
 const MIN_HELD_BYTES: usize = 512;
 
+/// A token that a rule tried to look into, and where.
+pub(in crate::policy::rego) struct Look {
+    pub(in crate::policy::rego) place: Place,
+    pub(in crate::policy::rego) token: Arc<str>,
+}
+
 pub(in crate::policy::rego) struct Context {
     pub(super) clock: Clock,
     /// Whether a built-in's error stops the evaluation.
     pub(super) strict: bool,
     pub(super) patterns: Patterns,
-    /// The tokens that were looked into since this was last emptied.
-    pub(in crate::policy::rego) opened: Vec<Arc<str>>,
+    /// What is being computed.
+    pub(in crate::policy::rego) place: Place,
+    new_looks: Vec<Look>,
+    /// The place of each look so far, and the address of its token in memory, which tells copies apart.
+    seen: HashSet<(Place, usize)>,
     /// Large results, with their sizes. One that only this list holds is no longer in use.
     held: Vec<(Value, usize)>,
     held_bytes: usize,
@@ -30,8 +41,8 @@ pub(in crate::policy::rego) struct Context {
 
 impl Context {
     pub(in crate::policy::rego) fn new(clock: Clock, strict: bool) -> Self {
-        let (patterns, opened, held) = Default::default();
-        Self { clock, strict, patterns, opened, held, held_bytes: 0, sweep_at: 0 }
+        let (patterns, place, new_looks, seen, held) = Default::default();
+        Self { clock, strict, patterns, place, new_looks, seen, held, held_bytes: 0, sweep_at: 0 }
     }
 
     /// regorus counts a call as one step, so whatever can take long asks this.
@@ -43,13 +54,19 @@ impl Context {
     pub(in crate::policy::rego) fn open(&mut self, value: &Value) {
         if let Value::String(text) = value
             && sanitize::is_token(text)
+            && self.seen.insert((self.place, text.as_ptr().addr()))
         {
-            self.opened.push(text.clone());
+            self.new_looks.push(Look { place: self.place, token: text.clone() });
         }
     }
 
+    /// The looks that were noted since this was last asked.
+    pub(in crate::policy::rego) fn take_looks(&mut self) -> impl Iterator<Item = Look> {
+        self.new_looks.drain(..)
+    }
+
     /// Steps into `from` by each key of `path`.
-    pub(in crate::policy::rego) fn follow<'v, 'k>(
+    pub(super) fn follow<'v, 'k>(
         &mut self,
         from: &'v Value,
         path: impl IntoIterator<Item = &'k Value>,

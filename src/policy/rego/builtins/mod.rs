@@ -18,7 +18,7 @@ mod time;
 use regorus::Value;
 
 pub(super) use self::collections::merge;
-pub(super) use self::context::Context;
+pub(super) use self::context::{Context, Look};
 use super::value::{self, TooLarge};
 use crate::policy::Problem;
 use crate::sanitize::is_token;
