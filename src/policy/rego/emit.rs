@@ -306,7 +306,8 @@ impl<'p> Emitter<'p> {
 
     /// Adds to `passed` the parts of `term` that regorus must work out.
     fn formula(&self, term: &Term, passed: &mut Vec<Term>) -> Formula {
-        let formula = Formula::of(term, &self.wrapped, &mut |leaf| match leaf {
+        let is_wrapped = |term: &Term| matches!(term, Term::Call(_, Function::Builtin(builtin), _) if self.wrapped.contains(&builtin.name));
+        let formula = Formula::of(term, &is_wrapped, &mut |leaf| match leaf {
             Term::Rule(id) if let Some(value) = self.filters.constant(*id) => {
                 Some(Formula::Constant(value.clone()))
             }

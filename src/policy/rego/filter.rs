@@ -94,6 +94,7 @@ impl Filters<'_> {
             follows_directly =
                 follows_directly && search.look_ahead(statement, &mut scope, &mut filters);
         }
+        filters.sort_by_key(|filter| !(self.may_reorder && asks_what_it_is(filter)));
         Found { filters, passed: search.passed }
     }
 }
@@ -112,7 +113,7 @@ struct Search<'s> {
 }
 
 impl Search<'_> {
-    /// The filter that does all that `statement` does. If a rule that is passed to it is undefined,
+    /// The filter that does all that `statement` does. If a value that is passed to it is undefined,
     /// so is the loop, which is right only for a test that every member `must_pass`.
     fn test(&mut self, statement: &Statement, scope: &Scope, must_pass: bool) -> Option<Filter> {
         match statement {
@@ -184,24 +185,30 @@ impl Search<'_> {
         is_path.then(|| self.formula(term, scope, false)).flatten()
     }
 
-    fn formula(&mut self, term: &Term, scope: &Scope, may_pass_rules: bool) -> Option<Formula> {
-        Formula::of(term, &[], &mut |leaf| {
-            let is_invariant = match leaf {
-                Term::Local(local) if scope.known.contains_key(local) => {
-                    return scope.known.get(local).cloned();
-                }
-                Term::Rule(id) if let Some(value) = self.program.constant(*id) => {
-                    return Some(Formula::Constant(value.clone()));
-                }
-                Term::Local(local) => *local < scope.outer,
-                Term::Rule(_) | Term::Data | Term::Input => may_pass_rules,
-                _ => false,
-            };
-            is_invariant.then(|| {
+    fn formula(&mut self, term: &Term, scope: &Scope, may_be_undefined: bool) -> Option<Formula> {
+        let is_passed = |term: &Term| match term {
+            Term::Local(local) => *local < scope.outer,
+            Term::Constant(_) => false,
+            _ => may_be_undefined && is_invariant(term, scope.outer),
+        };
+        Formula::of(term, &is_passed, &mut |leaf| match leaf {
+            Term::Local(local) if *local >= scope.outer => scope.known.get(local).cloned(),
+            Term::Rule(id) if let Some(value) = self.program.constant(*id) => Some(Formula::Constant(value.clone())),
+            _ => is_passed(leaf).then(|| {
                 self.passed.push(leaf.clone());
                 Formula::Passed(self.passed.len() - 1)
-            })
+            }),
         })
+    }
+}
+
+/// Whether `term` stays the same throughout a loop that comes after the locals below `outer`.
+fn is_invariant(term: &Term, outer: Local) -> bool {
+    match term {
+        Term::Constant(_) | Term::Rule(_) | Term::Data | Term::Input => true,
+        Term::Local(local) => *local < outer,
+        Term::Get(_, base, path) => path.iter().chain([&**base]).all(|t| is_invariant(t, outer)),
+        _ => false,
     }
 }
 

@@ -43,27 +43,24 @@ type Computed<'v> = Result<Option<Cow<'v, Value>>, Stop>;
 
 impl Formula {
     /// The formula for `term`. `leaf` is asked for each part that is no step, array or built-in, and
-    /// for each call of a built-in that is `replaced`.
-    pub(super) fn of<'t>(
-        term: &'t Term,
-        replaced: &[&str],
-        leaf: &mut dyn FnMut(&'t Term) -> Option<Self>,
+    /// for each that `is_leaf`.
+    pub(super) fn of(
+        term: &Term,
+        is_leaf: &dyn Fn(&Term) -> bool,
+        leaf: &mut dyn FnMut(&Term) -> Option<Self>,
     ) -> Option<Self> {
-        let mut all = |terms: &'t [Term]| -> Option<Vec<_>> {
-            terms.iter().map(|term| Self::of(term, replaced, leaf)).collect()
+        let mut all = |terms: &[Term]| -> Option<Vec<_>> {
+            terms.iter().map(|term| Self::of(term, is_leaf, leaf)).collect()
         };
         Some(match term {
+            _ if is_leaf(term) => leaf(term)?,
             Term::Constant(value) => Self::Constant(value.clone()),
             Term::Array(items) => Self::Array(all(items)?),
             Term::Get(place, base, path) => {
                 let base = all(std::slice::from_ref(base))?.pop()?;
                 Self::Get(*place, Box::new(base), all(path)?)
             }
-            Term::Call(place, Function::Builtin(builtin), args)
-                if !replaced.contains(&builtin.name) =>
-            {
-                Self::Call(*place, builtin, all(args)?)
-            }
+            Term::Call(place, Function::Builtin(builtin), args) => Self::Call(*place, builtin, all(args)?),
             _ => leaf(term)?,
         })
     }
