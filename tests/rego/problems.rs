@@ -94,6 +94,8 @@ fn rules_in_another_package_are_never_passed_over_in_silence() {
 #[test]
 fn rego_v0_runs_when_asked_for() {
     let rules = r#"
+        import future.keywords.contains
+        deny contains "unreached" { false }
         every(items, wanted) { count({x | x := items[_]; x != wanted}) == 0 }
         size(x) = "small" { x < 2 } { x == 10 }
         deny[msg] { re_match("^a", "ab"); any([true]); every([1], 1); msg = size(10) }"#;

@@ -193,7 +193,9 @@ impl Search<'_> {
         };
         Formula::of(term, &is_passed, &mut |leaf| match leaf {
             Term::Local(local) if *local >= scope.outer => scope.known.get(local).cloned(),
-            Term::Rule(id) if let Some(value) = self.program.constant(*id) => Some(Formula::Constant(value.clone())),
+            Term::Rule(id) if let Some(value) = self.program.constant(*id) => {
+                Some(Formula::Constant(value.clone()))
+            }
             _ => is_passed(leaf).then(|| {
                 self.passed.push(leaf.clone());
                 Formula::Passed(self.passed.len() - 1)

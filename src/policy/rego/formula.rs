@@ -60,7 +60,9 @@ impl Formula {
                 let base = all(std::slice::from_ref(base))?.pop()?;
                 Self::Get(*place, Box::new(base), all(path)?)
             }
-            Term::Call(place, Function::Builtin(builtin), args) => Self::Call(*place, builtin, all(args)?),
+            Term::Call(place, Function::Builtin(builtin), args) => {
+                Self::Call(*place, builtin, all(args)?)
+            }
             _ => leaf(term)?,
         })
     }

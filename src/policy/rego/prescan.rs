@@ -74,6 +74,10 @@ impl<'t> Scanner<'t> {
                 [b'$', quote @ (b'"' | b'`'), ..] => self.template(*quote, depth + 1)?,
                 [quote @ (b'"' | b'`'), ..] => self.string(*quote),
                 [b'0'..=b'9', ..] => self.number()?,
+                // The parser is given these keywords anyway, and refuses one that comes twice.
+                _ if let Some(length) = self.keyword_import() => {
+                    self.overwrite(&b" ".repeat(length))
+                }
                 // Rego v0 libraries have functions of this name, which the parser takes for a keyword.
                 rest if rest.starts_with(b"every(") => self.overwrite(b"everY("),
                 [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
@@ -86,6 +90,15 @@ impl<'t> Scanner<'t> {
                 }
             }
         }
+    }
+
+    /// The length of an import such as `import future.keywords.in`, if one starts here.
+    fn keyword_import(&self) -> Option<usize> {
+        const IMPORT: &str = "import future.keywords";
+        let rest = self.rest().strip_prefix(IMPORT.as_bytes())?;
+        let keyword = rest.split(u8::is_ascii_whitespace).next()?;
+        matches!(keyword, b"" | b".in" | b".if" | b".every" | b".contains")
+            .then_some(IMPORT.len() + keyword.len())
     }
 
     fn string(&mut self, quote: u8) {

@@ -1,5 +1,9 @@
 package values_test
 
+import future.keywords
+import future.keywords.in
+import rego.v1
+
 test_decimals_are_exact if {
 	0.1 + 0.2 == 0.3
 	100 * 0.07 == 7
