@@ -7,6 +7,9 @@ input "public_ports" {
 
 locals {
   everywhere = ["0.0.0.0/0", "::/0"]
+
+  # With one of these, AWS opens every port, whatever ports the rule names.
+  every_protocol = ["-1", "all"]
 }
 
 resource_policy "aws_security_group" "public_ports_inline" {
@@ -31,7 +34,10 @@ resource_policy "aws_security_group_rule" "public_ports_rule" {
   )
 
   enforce {
-    condition     = attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
+    condition = (
+      !core::contains(local.every_protocol, attrs.protocol)
+      && attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
+    )
     error_message = "This rule opens ports to the internet that are not in public_ports."
   }
 }
@@ -40,7 +46,10 @@ resource_policy "aws_vpc_security_group_ingress_rule" "public_ports_vpc_rule" {
   filter = core::contains(local.everywhere, attrs.cidr_ipv4) || core::contains(local.everywhere, attrs.cidr_ipv6)
 
   enforce {
-    condition     = attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
+    condition = (
+      !core::contains(local.every_protocol, attrs.ip_protocol)
+      && attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
+    )
     error_message = "This rule opens ports to the internet that are not in public_ports."
   }
 }

@@ -3,7 +3,7 @@ policytest {
 }
 
 locals {
-  https = { from_port = 443, to_port = 443, cidr_blocks = ["0.0.0.0/0"], ipv6_cidr_blocks = null }
+  https = { protocol = "tcp", from_port = 443, to_port = 443, cidr_blocks = ["0.0.0.0/0"], ipv6_cidr_blocks = null }
   ssh   = core::merge(local.https, { from_port = 22, to_port = 22 })
 }
 
@@ -30,11 +30,16 @@ resource "aws_security_group_rule" "open_ssh" {
   attrs          = core::merge(local.ssh, { type = "ingress" })
 }
 
+resource "aws_security_group_rule" "every_protocol" {
+  expect_failure = true
+  attrs          = core::merge(local.https, { type = "ingress", protocol = "-1" })
+}
+
 resource "aws_vpc_security_group_ingress_rule" "web" {
-  attrs = { from_port = 80, to_port = 80, cidr_ipv4 = "0.0.0.0/0", cidr_ipv6 = null }
+  attrs = { ip_protocol = "tcp", from_port = 80, to_port = 80, cidr_ipv4 = "0.0.0.0/0", cidr_ipv6 = null }
 }
 
 resource "aws_vpc_security_group_ingress_rule" "all_traffic" {
   expect_failure = true
-  attrs          = { from_port = null, to_port = null, cidr_ipv4 = null, cidr_ipv6 = "::/0" }
+  attrs          = { ip_protocol = "-1", from_port = null, to_port = null, cidr_ipv4 = null, cidr_ipv6 = "::/0" }
 }

@@ -57,6 +57,11 @@ pub(crate) trait Engine: Send + Sync {
     fn evaluate(&self, input: Node<'_>, clock: &Clock) -> Vec<Finding>;
 }
 
+/// What stands at `path` below the root of an input.
+pub(crate) fn at<'d, const N: usize>(input: Node<'d>, path: [&str; N]) -> Option<Node<'d>> {
+    path.into_iter().try_fold(input, |node, key| node.get(key))
+}
+
 type Compiled = Option<Box<dyn Engine>>;
 
 /// How to reach a language's engine, if this build has it.

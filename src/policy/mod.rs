@@ -2,6 +2,7 @@
 //!
 //! Policies never see a plan, and reach no network, file, environment or clock.
 
+mod caveats;
 mod clock;
 mod engine;
 mod file;

@@ -3,18 +3,20 @@
 use std::fmt;
 
 use super::clock::Clock;
-use super::engine::{Engine, Files, Language};
+use super::engine::{Engine, Files, Language, at};
 use super::sources::NAMING;
-use super::{HCL, LoadError, Options, Problem, REGO, Sources, TestRun};
+use super::{HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats};
 use crate::input::PolicyInput;
 use crate::json::Node;
-use crate::verdict::{Enforcement, Evaluation, Finding, Policy, Status, Waiver};
+use crate::verdict::{Enforcement, Evaluation, Finding, Policy, Position, Status, Waiver};
 
 /// Policies that are compiled once, then evaluated against any number of inputs from any thread.
 pub struct PolicySet {
     engines: Vec<Box<dyn Engine>>,
     policies: Vec<Policy>,
     warnings: Vec<Problem>,
+    /// Where the policies first spell out a token, if they do.
+    token: Option<Position>,
     options: Options,
 }
 
@@ -47,8 +49,10 @@ impl PolicySet {
         if policies.is_empty() {
             problems.push(Problem::error("no_policies", "no policy found").with_help(NAMING));
         }
-        problems.extend(check_overrides(&options, &policies));
-        Ok(Self { engines, policies, warnings: LoadError::check(problems)?, options })
+        problems.extend(options.overrides.iter().filter_map(|one| check_override(one, &policies)));
+        problems.extend(check_inputs_have_a_reader(&sources.hcl, &options));
+        let token = languages(sources).find_map(|(_, files)| caveats::first_token(files));
+        Ok(Self { engines, policies, warnings: LoadError::check(problems)?, token, options })
     }
 
     /// Runs the tests among `sources`. Finding none is an error among the run's problems.
@@ -104,7 +108,8 @@ impl PolicySet {
             let help = "look for a rule that runs away, or raise --timeout";
             findings.push(Finding::new("time_budget_exceeded", Status::Error, message).help(help));
         }
-        findings.extend(plan_findings(input));
+        findings.extend(caveats::of_plan(input));
+        findings.extend(self.token.as_ref().and_then(|token| caveats::of_key(input, token)));
         for finding in &mut findings {
             finding.waiver = self.waiver(finding);
         }
@@ -151,49 +156,28 @@ fn languages(sources: &Sources) -> impl Iterator<Item = (Result<Language, Proble
 }
 
 /// An override must name exactly one policy, lest it let through more than its giver meant.
-fn check_overrides<'a>(
-    options: &'a Options,
-    policies: &'a [Policy],
-) -> impl Iterator<Item = Problem> + 'a {
-    options.overrides.iter().filter_map(|given| {
-        let named = policies.iter().filter(|policy| given.names(&policy.name, &policy.position));
-        let named: Vec<_> =
-            named.map(|policy| format!("{}:{}", policy.position.file, policy.name)).collect();
-        match named.len() {
-            0 => Some(Problem::error(
-                "override_unknown",
-                format!("the override `{given}` names no policy"),
-            )),
-            1 => None,
-            _ => Some(
-                Problem::error(
-                    "override_ambiguous",
-                    format!("the override `{given}` names several policies"),
-                )
-                .with_help(format!("give one of {}", named.join(", "))),
-            ),
+fn check_override(given: &Override, policies: &[Policy]) -> Option<Problem> {
+    let named = policies.iter().filter(|policy| given.names(&policy.name, &policy.position));
+    let named: Vec<_> =
+        named.map(|policy| format!("{}:{}", policy.position.file, policy.name)).collect();
+    let (code, count, help) = match &named[..] {
+        [_] => return None,
+        [] => ("override_unknown", "no policy", "give a `resource_policy`'s second label".into()),
+        [first, rest @ ..] if rest.iter().all(|other| other == first) => {
+            ("override_ambiguous", "several policies", "they share a file: rename one".into())
         }
+        _ => {
+            ("override_ambiguous", "several policies", format!("give one of {}", named.join(", ")))
+        }
+    };
+    Some(Problem::error(code, format!("the override `{given}` names {count}")).with_help(help))
+}
+
+/// Inputs without a policy to read them suggest that the HCL policies were left out.
+fn check_inputs_have_a_reader(hcl: &Files, options: &Options) -> Option<Problem> {
+    let has_inputs = !(options.inputs.explicit.is_empty() && hcl.data.is_empty());
+    (has_inputs && hcl.policies.is_empty()).then(|| {
+        Problem::error("input_undeclared", "inputs are given, but there is no HCL policy")
+            .with_help("only *.policy.hcl files read inputs; Rego takes --data")
     })
-}
-
-/// What the plan says of itself that no policy should have to ask.
-fn plan_findings(input: Node<'_>) -> Option<Finding> {
-    let flag = |name| at(input, ["terraform", name]).and_then(|flag| flag.as_bool());
-    if flag("errored") == Some(true) {
-        let message =
-            "planning failed part of the way, so the policies saw only some of the changes";
-        Some(
-            Finding::new("plan_errored", Status::Undecided, message)
-                .help("fix the error and plan again"),
-        )
-    } else if flag("complete") == Some(false) {
-        let message = "the plan is targeted or defers changes, so a later plan will hold more";
-        Some(Finding::new("plan_incomplete", Status::Info, message))
-    } else {
-        None
-    }
-}
-
-fn at<'d, const N: usize>(root: Node<'d>, path: [&str; N]) -> Option<Node<'d>> {
-    path.into_iter().try_fold(root, |node, key| node.get(key))
 }

@@ -126,8 +126,15 @@ impl Sources {
     }
 
     /// Reads `name = value` lines for HCL's `input` blocks. A later file outranks an earlier one.
+    /// A blank file is an error, since that is what a failed command leaves.
     pub fn read_input_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
-        self.hcl.data.push(DataFile { file: read_file(path.as_ref())?, mount: Vec::new() });
+        let file = read_file(path.as_ref())?;
+        if file.text().trim().is_empty() {
+            let message = format!("the input file {} is empty", file.name());
+            let help = "check what wrote it; if it is meant to set nothing, put a comment in it";
+            return Err(Problem::error("no_data", message).with_help(help).into());
+        }
+        self.hcl.data.push(DataFile { file, mount: Vec::new() });
         Ok(self)
     }
 

@@ -174,3 +174,41 @@ fn reports_are_not_silently_left_out_of_a_finished_input() {
     let input = scratch.pipe(&[], corpus::plan("empty-tf115").bytes()).ok().stdout;
     scratch.pipe(&["check", "-p", "policies", "--reports", "."], input).refused("already");
 }
+
+#[test]
+fn inputs_that_would_set_nothing_are_refused() {
+    let scratch = with_policies(&[("p.policy.hcl", &unencrypted_hcl("advisory"))]);
+    scratch.write("blank", "\n");
+    scratch.write("comment", "# None yet.\n");
+    check(&scratch, "empty-tf115", &["--input-file", "blank"]).refused("blank is empty");
+    check(&scratch, "empty-tf115", &["--input-file", "comment"]).exits(0);
+    let scratch = with_policies(&[("p.rego", UNENCRYPTED)]);
+    check(&scratch, "empty-tf115", &["--input", "level=mandatory"]).refused("no HCL policy");
+}
+
+#[test]
+fn a_token_in_a_policy_is_undecided_without_a_key() {
+    let token = "sanitized:v1:555c85bc46ab30391e5831cf9c761656";
+    let condition = format!("\"{token}\" != null");
+    let hcl = unencrypted_hcl("mandatory").replace("attrs.encrypted", &condition);
+    let cases = [
+        ("p.policy.hcl", hcl, 3),
+        ("p.rego", format!("{UNENCRYPTED}\nbanned := \"{token}\"\n"), 3),
+        ("p.rego", format!("{UNENCRYPTED}\n# Such as {token}.\n"), 0),
+    ];
+    for (name, text, without_key) in cases {
+        let scratch = with_policies(&[(name, &text)]);
+        scratch.write("key", support::KEY);
+        check(&scratch, "empty-tf115", &["--key-file", "key"]).exits(0);
+        let mut keyless = scratch.command(&["check", "-p", "policies", "plan.json"]);
+        support::run(keyless.env_remove("PLAN_SANITIZE_KEY")).exits(without_key);
+    }
+}
+
+#[test]
+fn an_override_of_namesakes_in_one_file_is_refused() {
+    let policy = unencrypted_hcl("mandatory_overridable");
+    let twice = policy.replace("aws_ebs_volume", "aws_ebs_snapshot") + &policy;
+    let scratch = with_policies(&[("p.policy.hcl", &twice)]);
+    check(&scratch, "empty-tf115", &["--override", "encrypted"]).refused("they share a file");
+}

@@ -33,6 +33,8 @@ fn a_value_takes_the_declared_type() {
     let cases = [
         ("type = string", Some("[1]"), r#"is "[1]""#),
         ("type = number", Some("1.50"), "is 1.5"),
+        ("type = any", Some("[22]"), "is [22]"),
+        ("type = any", Some("word"), "input_invalid"),
         ("type = bool", Some("true"), "is true"),
         ("type = list(string)", Some("[2, true]"), r#"is ["2","true"]"#),
         ("type = set(number)", Some(r#"[10, "2", 2]"#), "is [2,10]"),

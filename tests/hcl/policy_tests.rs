@@ -151,3 +151,10 @@ fn the_starter_policy_for_ports_finds_the_open_groups() {
         ["deny aws_security_group.open_ssh", "undecided aws_security_group.partner"]
     );
 }
+
+#[test]
+fn tests_without_a_policy_do_not_succeed() {
+    let run = test(&[("a.policytest.hcl", &mock("m", "attrs = { size = 11 }"))]);
+    assert!(!run.is_success());
+    assert_eq!(run.problems[0].code(), "no_policies");
+}

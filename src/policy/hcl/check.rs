@@ -11,6 +11,7 @@ use super::program::{Program, Rule};
 use super::resource::{Resource, Subject};
 use super::value::{Text, Value};
 use crate::json::Node;
+use crate::policy::engine::at;
 use crate::verdict::{Finding, Status};
 
 /// Resources that one task takes.
@@ -25,14 +26,16 @@ pub(crate) fn check(
     input: Node,
     bounds: Bounds,
 ) -> Vec<Finding> {
-    let at = |path: &[&str]| path.iter().try_fold(input, |node, key| node.get(key));
-    let entries: Vec<_> = at(&["terraform", "resource_changes"])
-        .iter()
-        .flat_map(|changes| changes.elements())
-        .collect();
-    let resources =
-        in_batches(&entries, |batch| batch.iter().copied().filter_map(Resource::planned).collect());
-    let workspace_tags = workspace_tags(at(&["zenfra", "stack", "labels"]));
+    let changes = at(input, ["terraform", "resource_changes"]);
+    let entries: Vec<_> = changes.into_iter().flat_map(Node::elements).collect();
+    let resources = in_batches(&entries, |batch| {
+        batch.iter().filter_map(|&entry| Resource::planned(entry).transpose()).collect()
+    });
+    let resources: Vec<_> = match resources.into_iter().collect::<Result<_, _>>() {
+        Ok(resources) => resources,
+        Err(error) => return vec![Finding::new(error.code(), Status::Error, error.to_string())],
+    };
+    let workspace_tags = workspace_tags(at(input, ["zenfra", "stack", "labels"]));
 
     let mut rules_by_type = HashMap::<&str, Vec<&Rule>>::default();
     for Resource { resource_type, .. } in &resources {

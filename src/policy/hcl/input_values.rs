@@ -20,10 +20,9 @@ pub(crate) fn resolve(
         files.iter().flat_map(|data| compile::input_file(&data.file, options, problems)).collect();
     for name in options.inputs.explicit.keys().chain(from_files.iter().map(|(name, _)| name)) {
         if program.inputs.iter().all(|input| input.name != *name) {
-            problems.push(Problem::error(
-                "input_undeclared",
-                format!("no policy file declares the input `{name}`"),
-            ));
+            let message = format!("no policy file declares the input `{name}`");
+            let help = "correct its name, or declare it in an `input` block";
+            problems.push(Problem::error("input_undeclared", message).with_help(help));
         }
     }
     let value_of = |input: &Input| {
@@ -53,20 +52,20 @@ pub(crate) fn resolve(
     program.inputs.iter().map(value_of).collect()
 }
 
-/// Reads text from a flag or the environment: as it stands, or as HCL for a collection.
+/// Reads text from a flag or the environment: as it stands for a primitive type, else as HCL.
 fn accept_text(
     input: &Input,
     text: &str,
     options: &Options,
 ) -> Result<Option<Value<'static>>, Stop> {
     let value = match input.constraint {
-        Type::Any | Type::String | Type::Number | Type::Bool => {
+        Type::String | Type::Number | Type::Bool => {
             Some(Value::classify(Text::copy(text), || format!("input.{}", input.name)))
         }
         _ => compile::literal(text, options),
     };
     value.map_or_else(
-        || fail(r#"expected HCL, such as ["a", "b"] or { a = 1 }"#),
+        || fail(r#"expected HCL, such as "a", ["a", "b"] or { a = 1 }"#),
         |value| input.accept(&value),
     )
 }

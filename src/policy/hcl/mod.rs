@@ -43,12 +43,6 @@ impl Engine for Hcl {
         if broken.contains(&true) {
             return None;
         }
-        if program.rules.is_empty() {
-            problems.push(Problem::error(
-                "no_policies",
-                "no *.policy.hcl file has a `resource_policy` block",
-            ));
-        }
         let inputs = input_values::resolve(&program, &files.data, options, problems);
         Some(Self { program, inputs })
     }

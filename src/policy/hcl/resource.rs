@@ -5,8 +5,10 @@
 use std::cell::RefCell;
 
 use super::program::Side;
+use super::stop::keep_unknown;
 use super::value::{Path, Reader, Text, Value};
 use crate::json::{Kind, Node};
+use crate::plan::{Delta, Field, PlanError, ResourceChange};
 
 /// What a plan does to a resource. A replacement is a create and a delete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +69,7 @@ impl<'a> State<'a> {
             }
             _ => match self.whole(name).as_object() {
                 Ok(object) => object.get(key).cloned(),
-                Err(stop) => super::stop::keep_unknown(Err(stop)).ok(),
+                Err(stop) => keep_unknown(Err(stop)).ok(),
             },
         }
     }
@@ -91,39 +93,32 @@ pub(crate) struct Resource<'a> {
 
 impl<'a> Resource<'a> {
     /// Reads an entry of `resource_changes`. Data sources and deposed objects give `None`.
-    pub fn planned(entry: Node<'a>) -> Option<Self> {
-        let [address, module, mode, resource_type, provider, deposed, change] = fields(
-            entry,
-            ["address", "module_address", "mode", "type", "provider_name", "deposed", "change"],
-        );
-        let text = |node: Option<Node<'a>>| {
-            Text::from(node.and_then(|node| node.as_str()).unwrap_or_default())
-        };
-        if &*text(mode) == "data" || !text(deposed).is_empty() {
-            return None;
+    pub fn planned(entry: Node<'a>) -> Result<Option<Self>, PlanError> {
+        let change = ResourceChange::read(entry, &mut Delta::default())?;
+        let get = |field| change.get(field, entry.document());
+        let text = |field| Text::from(get(field).and_then(Node::as_str).unwrap_or_default());
+        if &*text(Field::Mode) == "data" || !text(Field::Deposed).is_empty() {
+            return Ok(None);
         }
-        let [actions, before, after, unknown] = change.map_or([None; 4], |change| {
-            fields(change, ["actions", "before", "after", "after_unknown"])
-        });
         let (mut operations, mut recognised) = ([false; 4], None);
-        for action in actions.iter().flat_map(|actions| actions.elements()) {
-            let action = text(Some(action));
+        for action in get(Field::Actions).into_iter().flat_map(Node::elements) {
+            let action = action.as_str().unwrap_or_default();
             let operation = Operation::named(&action)
                 .inspect(|&operation| operations[operation as usize] = true);
             *recognised.get_or_insert(true) &=
                 operation.is_some() || matches!(&*action, "read" | "forget");
         }
-        Some(Self {
-            address: text(address),
-            resource_type: text(resource_type),
-            module: text(module),
-            provider: text(provider),
+        Ok(Some(Self {
+            address: text(Field::Address),
+            resource_type: text(Field::Type),
+            module: text(Field::ModuleAddress),
+            provider: text(Field::ProviderName),
             operations,
             has_strange_action: recognised != Some(true),
-            before: State::Planned { known: before, unknown: None },
-            after: State::Planned { known: after, unknown },
+            before: State::Planned { known: get(Field::Before), unknown: None },
+            after: State::Planned { known: get(Field::After), unknown: get(Field::AfterUnknown) },
             meta: None,
-        })
+        }))
     }
 
     pub fn mock(
@@ -153,18 +148,6 @@ impl<'a> Resource<'a> {
     pub fn remains(&self) -> bool {
         self.operations().any(|operation| operation != Operation::Delete)
     }
-}
-
-/// The members of `object` with these names, found in one pass.
-fn fields<'a, const N: usize>(object: Node<'a>, names: [&str; N]) -> [Option<Node<'a>>; N] {
-    let mut found = [None; N];
-    for (key, value) in object.members() {
-        let key = key.as_str().unwrap_or_default();
-        if let Some(position) = names.iter().position(|name| *name == key) {
-            found[position] = Some(value);
-        }
-    }
-    found
 }
 
 /// One operation on one resource: what `attrs`, `prior_attrs` and `meta` refer to.

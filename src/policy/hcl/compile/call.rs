@@ -14,7 +14,7 @@ const REPLACEMENTS: &[(&str, &str)] = &[
     ("replace", "write `core::join(new, core::split(old, text))`"),
     ("coalesce", "write `value != null ? value : fallback`"),
     ("tonumber", "write `text + 0`"),
-    ("tostring", "it is called `core::valuetostring`"),
+    ("tostring", "write `core::format(\"%s\", value)`"),
 ];
 
 impl Compiler<'_> {

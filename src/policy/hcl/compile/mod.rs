@@ -92,6 +92,11 @@ pub(crate) fn policies(files: &[PolicyFile], options: &Options) -> Compiled {
         compiler.file = file;
         body.get_blocks("resource_policy").for_each(|block| compiler.rule(block));
     }
+    if compiler.out.program.rules.is_empty() && !compiler.out.broken.contains(&true) {
+        let message = "no *.policy.hcl file has a `resource_policy` block";
+        let help = "give -p the folder that holds the policies";
+        compiler.out.problems.push(Problem::error("no_policies", message).with_help(help));
+    }
     compiler.finish()
 }
 

@@ -243,7 +243,7 @@ impl<'a> Evaluator<'a, '_> {
             (Special::IsSensitive, outcome) => {
                 self.sensitive = before;
                 match outcome? {
-                    Value::Opaque(_) => Ok(true.into()),
+                    value if value.is_token() => Ok(true.into()),
                     value => value.visible().and(Ok(sensitive.into())),
                 }
             }

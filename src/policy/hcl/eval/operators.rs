@@ -57,6 +57,8 @@ impl<'a> Evaluator<'a, '_> {
             Err(stop) => match self.truth(right) {
                 Ok(value) if value == deciding => Ok(deciding),
                 Err(fatal) if fatal.is_fatal() => Err(fatal),
+                // The right may yet decide, so `core::try` must not take the left's error as final.
+                Err(unknown @ Stop::Unknown(_)) if matches!(stop, Stop::Fault(_)) => Err(unknown),
                 _ => Err(stop),
             },
         }

@@ -39,10 +39,7 @@ impl Draft {
 
     fn finish<'a>(self, budget: &mut Budget) -> Outcome<'a> {
         budget.admit(match (self.unknown, self.opaque) {
-            (Some(unknown), _) => {
-                let (reason, origin) = (unknown.reason, Arc::clone(&unknown.origin));
-                Value::Unknown(Arc::new(Unknown { reason, origin, sketch: Some(self.text) }))
-            }
+            (Some(unknown), _) => unknown.sketched(self.text),
             (None, Some(opaque)) => Opaque::value(&self.text, Arc::clone(&opaque.origin)),
             (None, None) => Value::string(self.text),
         })

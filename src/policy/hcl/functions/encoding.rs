@@ -1,11 +1,14 @@
 //! Functions that turn values into text and back, YAML aside.
 
 use super::Call;
-use crate::json::{Document, JsonError};
+use crate::json::{Document, JsonError, MAX_DEPTH};
 use crate::policy::hcl::budget::Budget;
 use crate::policy::hcl::stop::{Fault, Outcome, Stop, fail};
-use crate::policy::hcl::value::{Measure, Opaque, Path, Reader, Style, Text, Value};
+use crate::policy::hcl::value::{
+    Measure, Opaque, Path, Reader, Reason, Style, Text, Unknown, Value,
+};
 use crate::sanitize::contains_token;
+use crate::tuning::Tuning;
 
 /// Bytes of values that one byte of JSON or CSV can give, near enough.
 const EXPANSION: usize = 16;
@@ -28,7 +31,11 @@ pub(super) fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 
 fn parse_json<'a>(text: &str, origin: &str, budget: &mut Budget) -> Outcome<'a> {
     budget.allocate(text.len().saturating_mul(EXPANSION))?;
-    let document = Document::parse(text.as_bytes()).map_err(|error| match error {
+    // A thread that waited on the pool here could take up a resource that needs the very top-level
+    // local that it is computing, and wait on itself for ever.
+    let alone = Tuning { parallel_from: usize::MAX, ..Tuning::default() };
+    let document = Document::parse_with(text.as_bytes(), MAX_DEPTH, &alone);
+    let document = document.map_err(|error| match error {
         JsonError::TooDeep { .. } => text_too_deep(),
         _ => Fault::new("the text is not valid JSON"),
     })?;
@@ -58,15 +65,29 @@ pub(super) fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 
 pub(super) fn valuetostring<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let value = &call.args[0];
-    match value {
-        Value::Null => Ok(Value::string("(null)")),
-        Value::Unknown(_) => Ok(Value::string("(unknown)")),
-        Value::Opaque(_) => Ok(value.clone()),
+    let text = match value {
+        Value::Null => "(null)".to_owned(),
+        Value::Unknown(_) => "(unknown)".to_owned(),
+        Value::Opaque(_) => return Ok(value.clone()),
         Value::List(_) | Value::Object(_) => {
             reserve_text(value, call.budget)?;
-            Ok(text_of(value, &value.render(Style::Indented)))
+            value.render(Style::Indented)
         }
-        _ => value.to_text().map(Value::String),
+        _ => return value.to_text().map(Value::String),
+    };
+    Ok(match withheld(value) {
+        Some(unknown) => unknown.sketched(text),
+        None => text_of(value, &text),
+    })
+}
+
+/// The first part that is unknown here but not to Terraform, which would write out its real value.
+fn withheld<'v>(value: &'v Value) -> Option<&'v Unknown> {
+    match value {
+        Value::Unknown(unknown) if unknown.reason != Reason::AfterApply => Some(unknown),
+        Value::List(list) => list.iter().find_map(withheld),
+        Value::Object(object) => object.iter().find_map(|(_, item)| withheld(item)),
+        _ => None,
     }
 }
 

@@ -21,13 +21,19 @@ pub(crate) enum Reason {
 pub(crate) struct Unknown {
     pub reason: Reason,
     pub origin: Arc<str>,
-    /// For the result of a template, its text with the gaps named: enough for a message.
+    /// For a text that is partly known, that text with the gaps named: enough for a message.
     pub sketch: Option<String>,
 }
 
 impl Unknown {
     pub fn new(reason: Reason, origin: Arc<str>) -> Arc<Self> {
         Arc::new(Self { reason, origin, sketch: None })
+    }
+
+    /// An unknown of the same origin, for which a message shows `sketch`.
+    pub fn sketched<'a>(&self, sketch: String) -> Value<'a> {
+        let (reason, origin) = (self.reason, Arc::clone(&self.origin));
+        Value::Unknown(Arc::new(Self { reason, origin, sketch: Some(sketch) }))
     }
 
     /// What a message shows in the value's place.
