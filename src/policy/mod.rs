@@ -7,6 +7,8 @@ mod clock;
 mod engine;
 mod file;
 #[cfg(feature = "hcl")]
+mod go_regex;
+#[cfg(feature = "hcl")]
 mod hcl;
 mod options;
 mod problem;

@@ -87,6 +87,19 @@ fn an_unknown_function_is_a_warning_that_says_what_to_write() {
 }
 
 #[test]
+fn a_malformed_literal_pattern_is_a_warning() {
+    for (call, codes) in [
+        (r#"core::can(core::regex("^(?!a)", "b"))"#, &["invalid_pattern"][..]),
+        (r#"core::regex_match("a", "[a")"#, &["invalid_pattern"]),
+        (r#"core::regex_match("[a", "a{")"#, &[]),
+    ] {
+        let set = compile(&with(&format!("filter = {call}"))).unwrap();
+        let found: Vec<_> = set.warnings().iter().map(|warning| warning.code()).collect();
+        assert_eq!(found, codes, "{call}");
+    }
+}
+
+#[test]
 fn a_name_is_sought_in_the_policy_then_its_file_then_the_others() {
     let (one, two) = ("locals { x = 1 }\n", "locals { x = 2 }\n");
     let reader = requiring("thing", "local.x == 1");

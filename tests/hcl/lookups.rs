@@ -71,3 +71,20 @@ fn a_join_is_not_quadratic() {
     let policy = local.to_owned() + &requiring("thing", "local.matches[attrs.n][*].n == [attrs.n]");
     assert_eq!(check(&policy, &plan).verdict(), Verdict::Allowed);
 }
+
+/// Comparing each token with each null would pass the bound on steps.
+#[test]
+fn a_join_of_tokens_and_nulls_is_not_quadratic() {
+    let change =
+        json!({"after": {"secret": "a", "unset": null}, "after_sensitive": {"secret": true}});
+    let plan = things(vec![change; 8_000]);
+    let local = r#"locals {
+      matches = [for one in core::getresources("thing") : core::concat(
+        core::getresources("thing", { unset = one.secret }),
+        core::getresources("thing", { secret = one.unset }),
+      )]
+    }
+    "#;
+    let policy = local.to_owned() + &requiring("thing", "local.matches[0] == []");
+    assert_eq!(check(&policy, &plan).verdict(), Verdict::Allowed);
+}

@@ -178,8 +178,11 @@ impl<'a> Index<'a> {
             let rest = &sorted[sorted.partition_point(|(value, _)| value.order(wanted).is_lt())..];
             &rest[..rest.partition_point(|(value, _)| value.order(wanted).is_eq())]
         };
+        // Nulls sort last, and no token equals one.
+        let set = || &self.visible[..self.visible.partition_point(|(value, _)| !value.is_null())];
         match wanted {
-            _ if wanted.is_token() => [&self.others, &self.visible, equal(&self.tokens)],
+            _ if wanted.is_token() => [&self.others, set(), equal(&self.tokens)],
+            Value::Null => [&self.others, &[], equal(&self.visible)],
             _ if wanted.measure().is_hidden() => [&self.others, &self.tokens, &self.visible],
             _ => [&self.others, &self.tokens, equal(&self.visible)],
         }

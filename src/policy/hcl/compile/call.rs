@@ -3,9 +3,10 @@
 use hcl_edit::expr::FuncCall;
 
 use super::Compiler;
-use crate::policy::hcl::functions::Function;
+use crate::policy::hcl::functions::{Function, pattern_fault};
 use crate::policy::hcl::program::{Expr, Kind, Special};
 use crate::policy::hcl::stop::{Fault, Span};
+use crate::policy::hcl::value::Value;
 
 /// Functions of Terraform that policies lack, and what to write in their place.
 const REPLACEMENTS: &[(&str, &str)] = &[
@@ -23,8 +24,9 @@ impl Compiler<'_> {
         let name = call.name.name.as_str();
         let outer = self.scope.guarded;
         self.scope.guarded |= matches!(name, "try" | "can");
-        let args = call.args.iter().map(|argument| self.expression(argument)).collect();
+        let args: Vec<_> = call.args.iter().map(|argument| self.expression(argument)).collect();
         self.scope.guarded = outer;
+        self.check_pattern(name, &args);
         let offline = |what: &str| {
             Fault::new(format!("{what}, which no policy can reach"))
                 .help("pass the value as an input")
@@ -45,6 +47,20 @@ impl Compiler<'_> {
         let fault = unavailable.at(span).fatal();
         self.warn("unknown_function", &fault);
         Kind::Fault(Box::new(fault))
+    }
+
+    /// Warns of a malformed literal pattern, whose error `core::try` and `core::can` would swallow.
+    fn check_pattern(&mut self, function: &str, args: &[Expr]) {
+        let pattern = match function {
+            "regex" | "regexall" => args.first(),
+            "regex_match" => args.get(1),
+            _ => None,
+        };
+        if let Some(Expr { kind: Kind::Constant(Value::String(pattern)), span }) = pattern
+            && let Some(fault) = pattern_fault(pattern)
+        {
+            self.warn("invalid_pattern", &fault.at(*span));
+        }
     }
 
     /// A call of `core::name`, if there is such a function.

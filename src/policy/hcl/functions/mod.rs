@@ -18,7 +18,7 @@ mod yaml;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use self::patterns::Patterns;
+pub(crate) use self::patterns::{Patterns, pattern_fault};
 use super::budget::Budget;
 use super::inventory::Inventory;
 use super::stop::{Outcome, Stop, fail};

@@ -5,9 +5,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 use foldhash::HashMap;
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
+use regex_automata::util::syntax;
 use regex_automata::{Input, PatternID};
 
 use super::Call;
+use crate::policy::go_regex;
 use crate::policy::hcl::budget::Budget;
 use crate::policy::hcl::stop::{Fault, Outcome, Stop, fail};
 use crate::policy::hcl::value::{Text, Value};
@@ -46,83 +48,23 @@ fn compile(pattern: &str) -> Result<Regex, Fault> {
         return Err(too_large());
     }
     let config = Regex::config().nfa_size_limit(Some(MAX_COMPILED_BYTES));
-    match Regex::builder().configure(config).build(&from_go(pattern)) {
+    let pattern = go_regex::translate(pattern).ok_or_else(malformed)?;
+    match Regex::builder().configure(config).build(&pattern) {
         Ok(regex) if regex.captures_len() <= MAX_GROUPS => Ok(regex),
-        Err(error) if error.syntax_error().is_some() => {
-            Err(Fault::new("the pattern is not a valid regular expression")
-                .help("the syntax is RE2's, which has no look-around or backreferences"))
-        }
+        Err(error) if error.syntax_error().is_some() => Err(malformed()),
         _ => Err(too_large()),
     }
 }
 
-/// Rewrites what Go reads differently: its short classes are ASCII, its brackets do not nest, and a
-/// brace that starts no repetition is a brace.
-fn from_go(pattern: &str) -> String {
-    let mut out = String::with_capacity(pattern.len());
-    let mut in_class = false;
-    let mut rest = pattern.chars();
-    let literal = |out: &mut String, character: char| {
-        out.push_str(&format!("\\x{{{:x}}}", u32::from(character)))
-    };
-    while let Some(character) = rest.next() {
-        match character {
-            '\\' => match rest.next() {
-                Some('d') => out.push_str("[0-9]"),
-                Some('D') => out.push_str("[^0-9]"),
-                Some('w') => out.push_str("[0-9A-Za-z_]"),
-                Some('W') => out.push_str("[^0-9A-Za-z_]"),
-                Some('s') => out.push_str(r"[\t\n\f\r ]"),
-                Some('S') => out.push_str(r"[^\t\n\f\r ]"),
-                Some('b') => out.push_str(r"(?-u:\b)"),
-                Some('B') => out.push_str(r"(?-u:\B)"),
-                Some('Q') => {
-                    let (quoted, after) =
-                        rest.as_str().split_once(r"\E").unwrap_or((rest.as_str(), ""));
-                    quoted.chars().for_each(|character| literal(&mut out, character));
-                    rest = after.chars();
-                }
-                Some(letter @ ('p' | 'P' | 'x')) if rest.as_str().starts_with('{') => {
-                    out.extend(['\\', letter]);
-                    out.extend(
-                        rest.by_ref().take_while(|&character| character != '}').chain(['}']),
-                    );
-                }
-                Some(angle @ ('<' | '>')) => out.push(angle),
-                escaped => out.extend(['\\'].into_iter().chain(escaped)),
-            },
-            '[' if in_class && rest.as_str().starts_with(':') && rest.as_str().contains(":]") => {
-                out.push('[');
-                out.extend(rest.by_ref().take_while(|&character| character != ']').chain([']']));
-            }
-            '[' | '&' | '~' if in_class => literal(&mut out, character),
-            '-' if in_class && out.ends_with('-') => literal(&mut out, character),
-            '[' => {
-                in_class = true;
-                let opening = ["^]", "^", "]"]
-                    .into_iter()
-                    .find(|opening| rest.as_str().starts_with(opening))
-                    .unwrap_or("");
-                out.extend(["[", opening]);
-                rest = rest.as_str()[opening.len()..].chars();
-            }
-            ']' => {
-                in_class = false;
-                out.push(']');
-            }
-            '{' if !starts_repetition(rest.as_str()) => literal(&mut out, character),
-            _ => out.push(character),
-        }
-    }
-    out
+fn malformed() -> Fault {
+    Fault::new("the pattern is not a valid regular expression")
+        .help("the syntax is RE2's, which has no look-around or backreferences")
 }
 
-fn starts_repetition(after_brace: &str) -> bool {
-    let digit = |character: char| character.is_ascii_digit();
-    let after_least = after_brace.trim_start_matches(digit);
-    let after_most =
-        after_least.strip_prefix(',').map_or(after_least, |most| most.trim_start_matches(digit));
-    after_least.len() < after_brace.len() && after_most.starts_with('}')
+/// What is wrong with the syntax of `pattern`, found without the cost of compiling it.
+pub(crate) fn pattern_fault(pattern: &str) -> Option<Fault> {
+    let parses = || go_regex::translate(pattern).is_some_and(|ours| syntax::parse(&ours).is_ok());
+    (pattern.len() <= MAX_PATTERN_BYTES && !parses()).then(malformed)
 }
 
 fn pay_for_search(regex: &Regex, bytes: usize, budget: &mut Budget) -> Result<(), Stop> {
