@@ -18,7 +18,6 @@ use crate::tuning::Tuning;
 pub use error::Error;
 use parts::Parts;
 pub use sanitizer::{Attachments, Sanitizer};
-use stored::Frames;
 
 const INPUT_VERSION: u64 = 1;
 
@@ -45,7 +44,6 @@ impl Default for Limits {
 /// The document that policies read. A [`Sanitizer`] makes one, and [`open`](Self::open) reads one back.
 pub struct PolicyInput {
     bytes: Source,
-    frames: Frames,
     delta: Delta,
     replaced: Vec<Replaced>,
 }
@@ -82,7 +80,7 @@ impl PolicyInput {
     }
 
     fn opened(bytes: Source, delta: Delta) -> Self {
-        Self { frames: Frames::new(&bytes), bytes, delta, replaced: Vec::new() }
+        Self { bytes, delta, replaced: Vec::new() }
     }
 
     /// The document: compact JSON that ends in a newline.
@@ -92,7 +90,7 @@ impl PolicyInput {
 
     /// The stored form, which `zstd -d` reads too.
     pub fn to_stored(&self) -> Result<Vec<u8>, Error> {
-        self.frames.join(&self.bytes, &Tuning::default())
+        stored::compress(&self.bytes, &Tuning::default())
     }
 
     /// The document without the values of resources and reports, for showing to policy authors.

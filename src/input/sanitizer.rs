@@ -6,8 +6,7 @@ use std::path::Path;
 use super::assemble::Contents;
 use super::layout::FULL;
 use super::parts::Parts;
-use super::stored::Frames;
-use super::{Error, Limits, MAX_DEPTH, PolicyInput};
+use super::{Error, Limits, MAX_DEPTH, PolicyInput, stored};
 use crate::context::Context;
 use crate::custom::Collection;
 use crate::json::{self, Document};
@@ -176,8 +175,7 @@ impl Sanitizer {
         let delta = redaction.delta;
         drop(redaction); // Compressing reuses its memory.
 
-        let frames = Frames::new(&bytes);
-        frames.check(&bytes, limits.stored, tuning)?;
-        Ok(PolicyInput { bytes: bytes.into(), frames, delta, replaced })
+stored::check_size(&bytes, limits.stored, tuning)?;
+        Ok(PolicyInput { bytes: bytes.into(), delta, replaced })
     }
 }

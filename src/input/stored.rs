@@ -1,8 +1,7 @@
 //! The stored form: standard zstd in independent frames, so that threads cannot change its size.
 
-use std::cell::RefCell;
 use std::io;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use zstd::bulk::Compressor;
@@ -14,75 +13,55 @@ use crate::tuning::Tuning;
 
 const FRAME: usize = 512 << 10;
 const LEVEL: i32 = 1;
+/// What its checksum adds to a frame.
+const CHECKSUM: usize = 4;
 
-/// The frames of one document, each compressed when first needed.
-pub(super) struct Frames(Vec<OnceLock<Vec<u8>>>);
-
-impl Frames {
-    pub(super) fn new(document: &[u8]) -> Self {
-        Self(document.chunks(FRAME).map(|_| OnceLock::new()).collect())
+/// Compresses `document`, but only until it is certain on which side of `limit` the whole falls.
+pub(super) fn check_size(document: &[u8], limit: usize, tuning: &Tuning) -> Result<(), Error> {
+    let bound = |plain: &[u8]| compress_bound(plain.len());
+    let at_most = AtomicUsize::new(document.chunks(FRAME).map(|plain| bound(plain) + CHECKSUM).sum());
+    let at_least = AtomicUsize::new(0);
+    let is_open = || at_most.load(Relaxed) > limit && at_least.load(Relaxed) <= limit;
+    if is_open() {
+        each_frame(document, false, tuning, is_open, |plain, frame| {
+            at_most.fetch_sub(bound(plain) - frame.len(), Relaxed);
+            at_least.fetch_add(frame.len() + CHECKSUM, Relaxed);
+        })?;
     }
-
-    /// Compresses only until it is certain on which side of `limit` the whole falls.
-    pub(super) fn check(
-        &self,
-        document: &[u8],
-        limit: usize,
-        tuning: &Tuning,
-    ) -> Result<(), Error> {
-        let at_most =
-            AtomicUsize::new(document.chunks(FRAME).map(|plain| compress_bound(plain.len())).sum());
-        let at_least = AtomicUsize::new(0);
-        let is_open = || at_most.load(Relaxed) > limit && at_least.load(Relaxed) <= limit;
-        if is_open() {
-            let results = tuning.run(document.len(), self.each(document), |(plain, frame)| {
-                if is_open() {
-                    let size = compressed(plain, frame)?.len();
-                    at_most.fetch_sub(compress_bound(plain.len()) - size, Relaxed);
-                    at_least.fetch_add(size, Relaxed);
-                }
-                Ok(())
-            });
-            results.into_iter().collect::<Result<(), Error>>()?;
-        }
-        if at_most.into_inner() > limit { Err(Error::StoredTooLarge { limit }) } else { Ok(()) }
-    }
-
-    pub(super) fn join(&self, document: &[u8], tuning: &Tuning) -> Result<Vec<u8>, Error> {
-        let frames = tuning
-            .run(document.len(), self.each(document), |(plain, frame)| compressed(plain, frame));
-        Ok(frames.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
-    }
-
-    fn each<'a>(
-        &'a self,
-        document: &'a [u8],
-    ) -> impl Iterator<Item = (&'a [u8], &'a OnceLock<Vec<u8>>)> {
-        document.chunks(FRAME).zip(&self.0)
-    }
+    if at_most.into_inner() > limit { Err(Error::StoredTooLarge { limit }) } else { Ok(()) }
 }
 
-fn compressed<'f>(plain: &[u8], frame: &'f OnceLock<Vec<u8>>) -> Result<&'f [u8], Error> {
-    thread_local! {
-        /// Setting up a compressor and its room costs a good part of what a frame does.
-        static COMPRESSOR: RefCell<Option<(Compressor<'static>, Vec<u8>)>> = const { RefCell::new(None) };
-    }
-    if let Some(done) = frame.get() {
-        return Ok(done);
-    }
-    let compress = |kept: &mut Option<_>| -> io::Result<Vec<u8>> {
-        let (compressor, room) = match kept {
-            Some(kept) => kept,
-            None => {
-                kept.insert((Compressor::new(LEVEL)?, Vec::with_capacity(compress_bound(FRAME))))
-            }
+pub(super) fn compress(document: &[u8], tuning: &Tuning) -> Result<Vec<u8>, Error> {
+    Ok(each_frame(document, true, tuning, || true, |_, frame| frame.to_vec())?.concat())
+}
+
+/// What `take` makes of each frame and its text, in order, for as long as they are `wanted`.
+fn each_frame<R: Send>(
+    document: &[u8],
+    with_checksums: bool,
+    tuning: &Tuning,
+    wanted: impl Fn() -> bool + Sync,
+    take: impl Fn(&[u8], &[u8]) -> R + Sync,
+) -> Result<Vec<R>, Error> {
+    // Setting up a compressor costs a good part of what a frame does, so they are passed on.
+    let idle = Mutex::new(Vec::new());
+    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+    let frames = tuning.run(document.len(), document.chunks(FRAME), |plain| {
+        if !wanted() {
+            return Ok(None);
+        }
+        let used = idle().pop();
+        let (mut compressor, mut frame) = match used {
+            Some(used) => used,
+            None => (Compressor::new(LEVEL)?, Vec::with_capacity(compress_bound(FRAME))),
         };
-        compressor.set_parameter(CParameter::ChecksumFlag(true))?;
-        compressor.compress_to_buffer(plain, room)?;
-        Ok(room.clone())
-    };
-    let bytes = COMPRESSOR.with_borrow_mut(compress).map_err(Error::OutOfMemory)?;
-    Ok(frame.get_or_init(|| bytes))
+        compressor.set_parameter(CParameter::ChecksumFlag(with_checksums))?;
+        compressor.compress_to_buffer(plain, &mut frame)?;
+        let taken = take(plain, &frame);
+        idle().push((compressor, frame));
+        Ok(Some(taken))
+    });
+    frames.into_iter().filter_map(Result::transpose).collect::<io::Result<_>>().map_err(Error::OutOfMemory)
 }
 
 /// Decompresses, and stops as soon as the document passes `limit`.
