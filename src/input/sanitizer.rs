@@ -175,7 +175,7 @@ impl Sanitizer {
         let delta = redaction.delta;
         drop(redaction); // Compressing reuses its memory.
 
-stored::check_size(&bytes, limits.stored, tuning)?;
+        stored::check_size(&bytes, limits.stored, tuning)?;
         Ok(PolicyInput { bytes: bytes.into(), delta, replaced })
     }
 }

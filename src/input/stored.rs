@@ -1,8 +1,8 @@
 //! The stored form: standard zstd in independent frames, so that threads cannot change its size.
 
 use std::io;
-use std::sync::{Mutex, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use zstd::bulk::Compressor;
 use zstd::zstd_safe::{CParameter, compress_bound};
@@ -19,7 +19,8 @@ const CHECKSUM: usize = 4;
 /// Compresses `document`, but only until it is certain on which side of `limit` the whole falls.
 pub(super) fn check_size(document: &[u8], limit: usize, tuning: &Tuning) -> Result<(), Error> {
     let bound = |plain: &[u8]| compress_bound(plain.len());
-    let at_most = AtomicUsize::new(document.chunks(FRAME).map(|plain| bound(plain) + CHECKSUM).sum());
+    let at_most =
+        AtomicUsize::new(document.chunks(FRAME).map(|plain| bound(plain) + CHECKSUM).sum());
     let at_least = AtomicUsize::new(0);
     let is_open = || at_most.load(Relaxed) > limit && at_least.load(Relaxed) <= limit;
     if is_open() {
@@ -61,7 +62,11 @@ fn each_frame<R: Send>(
         idle().push((compressor, frame));
         Ok(Some(taken))
     });
-    frames.into_iter().filter_map(Result::transpose).collect::<io::Result<_>>().map_err(Error::OutOfMemory)
+    frames
+        .into_iter()
+        .filter_map(Result::transpose)
+        .collect::<io::Result<_>>()
+        .map_err(Error::OutOfMemory)
 }
 
 /// Decompresses, and stops as soon as the document passes `limit`.

@@ -5,6 +5,7 @@
 mod canonical;
 mod error;
 mod index;
+mod items;
 mod node;
 mod pretty;
 mod scan;
@@ -20,7 +21,8 @@ use crate::tuning::Tuning;
 pub(crate) use canonical::write_canonical;
 pub use error::JsonError;
 use index::Index;
-pub(crate) use node::{Items, Kind, Members, Node, Span};
+pub(crate) use items::{Items, KnownKey, Members};
+pub(crate) use node::{Kind, Node, Span};
 pub use pretty::write_indented;
 pub(crate) use sink::{Length, Sink};
 
@@ -91,17 +93,17 @@ impl<'t> Document<'t> {
     #[inline(always)]
     pub(crate) fn value_at(&self, start: usize) -> Node<'_> {
         let text = self.text.as_bytes();
-        let end = match text[start] {
-            b'"' => string::end(text, start),
-            b'[' | b'{' if matches!(text[start + 1], b']' | b'}') => start + 2,
-            b'[' | b'{' => self.container_end(start),
-            b't' | b'n' => start + 4,
-            b'f' => start + 5,
-            _ => {
-                let in_number =
-                    |b: &&u8| matches!(b, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
-                start + text[start..].iter().take_while(in_number).count()
-            }
+        let first = text[start];
+        let end = if first == b'"' {
+            string::end(text, start)
+        } else if first | 0x20 == b'{' {
+            // Each closing bracket comes two after its opening one in ASCII.
+            if text[start + 1] == first + 2 { start + 2 } else { self.container_end(start) }
+        } else if first >= b'f' {
+            start + if first == b'f' { "false".len() } else { "true".len() }
+        } else {
+            let in_number = |b: &&u8| matches!(b, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
+            start + text[start..].iter().take_while(in_number).count()
         };
         self.node((start..end).into())
     }
@@ -125,13 +127,17 @@ impl<'t> Document<'t> {
     }
 
     /// Writes a range of the text, less the whitespace between tokens.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_compact(&self, range: Range<usize>, out: &mut impl Sink) {
         if self.index.has_blanks {
-            dispatch!(self.level, simd => self.squeeze(simd, range, out));
+            self.write_without_blanks(range, out);
         } else {
             out.put(&self.text.as_bytes()[range]);
         }
+    }
+
+    fn write_without_blanks(&self, range: Range<usize>, out: &mut impl Sink) {
+        dispatch!(self.level, simd => self.squeeze(simd, range, out));
     }
 
     #[inline(always)]

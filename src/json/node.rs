@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::items::{Items, Members};
 use super::{Document, Sink, string};
 
 /// The six types of JSON.
@@ -30,6 +31,10 @@ impl Span {
 
     pub(crate) fn end(self) -> usize {
         self.end as usize
+    }
+
+    pub(crate) fn is_empty(self) -> bool {
+        self.start == self.end
     }
 
     pub(crate) fn range(self) -> Range<usize> {
@@ -132,21 +137,6 @@ impl<'d> Node<'d> {
         self.items(b'[')
     }
 
-    /// An array's elements in consecutive runs, about one for each task that scanned it.
-    pub(crate) fn runs(self) -> Vec<Items<'d>> {
-        let (mut rest, mut runs) = (self.elements(), Vec::new());
-        for container in &self.document.index.spanning {
-            // The first container past the run before is an element, since any around it spans too.
-            if (rest.at..rest.close).contains(&(container.open as usize)) {
-                let end = container.close as usize + 1;
-                runs.push(Items { close: end, ..rest });
-                rest.at = end;
-            }
-        }
-        runs.extend(rest.clone().next().map(|_| rest));
-        runs
-    }
-
     /// Visits, in order, this value or those within it that are neither array nor object.
     pub(crate) fn each_leaf(self, visit: &mut impl FnMut(Self)) {
         match self.kind() {
@@ -177,64 +167,5 @@ impl<'d> Node<'d> {
 impl std::fmt::Debug for Node<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{:?} at byte {}", self.kind(), self.span.start)
-    }
-}
-
-/// The elements of an array, or the keys and values of an object in turn.
-#[derive(Clone)]
-pub(crate) struct Items<'d> {
-    document: &'d Document<'d>,
-    at: usize,
-    close: usize,
-}
-
-impl<'d> Items<'d> {
-    /// The text that is still to come.
-    fn rest(&self) -> &'d [u8] {
-        self.document.text.as_bytes().get(self.at..self.close).unwrap_or_default()
-    }
-}
-
-impl<'d> Iterator for Items<'d> {
-    type Item = Node<'d>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Node<'d>> {
-        let start =
-            self.at + self.rest().iter().position(|&b| b > b' ' && b != b',' && b != b':')?;
-        let node = self.document.value_at(start);
-        self.at = node.span.end();
-        Some(node)
-    }
-}
-
-/// The keys and values of an object.
-#[derive(Clone)]
-pub(crate) struct Members<'d>(Items<'d>);
-
-impl<'d> Members<'d> {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.rest().is_empty()
-    }
-
-    /// The next value, if its key is spelled just as `key`, which must need no escapes.
-    /// Where the order of keys is known, this is much quicker than reading them.
-    #[inline(always)]
-    pub(crate) fn next_if(&mut self, key: &str) -> Option<Node<'d>> {
-        let rest = self.0.rest();
-        let rest = rest.strip_prefix(b",").unwrap_or(rest).trim_ascii_start();
-        let (spelled, rest) = rest.strip_prefix(b"\"")?.split_at_checked(key.len())?;
-        let rest = rest.strip_prefix(b"\":").filter(|_| spelled == key.as_bytes())?;
-        self.0.at = self.0.close - rest.len();
-        self.0.next()
-    }
-}
-
-impl<'d> Iterator for Members<'d> {
-    type Item = (Node<'d>, Node<'d>);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        Some((self.0.next()?, self.0.next()?))
     }
 }

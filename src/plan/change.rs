@@ -1,6 +1,6 @@
 //! One entry of `resource_changes`.
 
-use super::fields::{Type, pick};
+use super::fields::{Type, Wanted, locate};
 use super::{Delta, PlanError};
 use crate::json::{Document, Node, Span};
 
@@ -25,37 +25,37 @@ pub(crate) enum Field {
 }
 
 /// In the order of [`Field`], then those that are only read.
-const ENTRY: [(&str, Type); 11] = [
-    ("address", Type::TEXT),
-    ("module_address", Type::TEXT),
-    ("mode", Type::TEXT),
-    ("type", Type::TEXT),
-    ("name", Type::TEXT),
-    ("index", Type::INDEX),
-    ("provider_name", Type::TEXT),
-    ("deposed", Type::TEXT),
-    ("change", Type::OBJECT),
-    ("previous_address", Type::TEXT),
-    ("action_reason", Type::ANY),
+static ENTRY: [Wanted; 11] = [
+    Type::TEXT.named("address"),
+    Type::TEXT.named("module_address"),
+    Type::TEXT.named("mode"),
+    Type::TEXT.named("type"),
+    Type::TEXT.named("name"),
+    Type::INDEX.named("index"),
+    Type::TEXT.named("provider_name"),
+    Type::TEXT.named("deposed"),
+    Type::OBJECT.named("change"),
+    Type::TEXT.named("previous_address"),
+    Type::ANY.named("action_reason"),
 ];
-const CHANGE: [(&str, Type); 10] = [
-    ("actions", Type::LIST),
-    ("before", Type::ANY),
-    ("after", Type::ANY),
-    ("after_unknown", Type::MASK),
-    ("before_sensitive", Type::MASK),
-    ("after_sensitive", Type::MASK),
-    ("replace_paths", Type::LIST),
-    ("importing", Type::OBJECT),
-    ("before_identity", Type::ANY),
-    ("after_identity", Type::ANY),
+static CHANGE: [Wanted; 10] = [
+    Type::LIST.named("actions"),
+    Type::ANY.named("before"),
+    Type::ANY.named("after"),
+    Type::MASK.named("after_unknown"),
+    Type::MASK.named("before_sensitive"),
+    Type::MASK.named("after_sensitive"),
+    Type::LIST.named("replace_paths"),
+    Type::OBJECT.named("importing"),
+    Type::ANY.named("before_identity"),
+    Type::ANY.named("after_identity"),
 ];
 
 impl Field {
     pub(crate) fn name(self) -> &'static str {
         match (self as usize).checked_sub(Self::Actions as usize) {
-            None => ENTRY[self as usize].0,
-            Some(in_change) => CHANGE[in_change].0,
+            None => ENTRY[self as usize].name(),
+            Some(in_change) => CHANGE[in_change].name(),
         }
     }
 }
@@ -70,9 +70,17 @@ impl ResourceChange {
     /// Finds and checks the fields of `entry`, and counts it into `delta`.
     pub(crate) fn read(entry: Node<'_>, delta: &mut Delta) -> Result<Self, PlanError> {
         Type::OBJECT.check("resource_changes[]", entry)?;
-        let [of_entry @ .., change, previous_address, _] = pick(Some(entry), &ENTRY)?;
-        let [of_change @ .., importing, _, _] = pick(change, &CHANGE)?;
-        let ([address, ..], [actions, .., replace_paths]) = (of_entry, of_change);
+        let node = |span: Span| (!span.is_empty()).then(|| entry.document().node(span));
+        let (mut of_entry, mut of_change) = ([Span::default(); 11], [Span::default(); 10]);
+        locate(entry, &ENTRY, &mut of_entry)?;
+        let [kept @ .., change, previous_address, _] = of_entry;
+        if let Some(change) = node(change) {
+            locate(change, &CHANGE, &mut of_change)?;
+        }
+        let [kept_of_change @ .., importing, _, _] = of_change;
+        let ([address, ..], [actions, .., replace_paths]) = (kept, kept_of_change);
+        let [address, previous_address, actions, replace_paths, importing] =
+            [address, previous_address, actions, replace_paths, importing].map(node);
 
         let moved =
             previous_address.is_some_and(|old| old.as_str() != address.and_then(Node::as_str));
@@ -93,16 +101,15 @@ impl ResourceChange {
             Type::LIST.check("replace_paths[]", path)?;
         }
 
-        let fields = std::array::from_fn(|field| {
-            let value = of_entry.get(field).unwrap_or_else(|| &of_change[field - of_entry.len()]);
-            value.map(Node::span).unwrap_or_default()
-        });
+        let mut fields = [Span::default(); _];
+        fields[..kept.len()].copy_from_slice(&kept);
+        fields[kept.len()..].copy_from_slice(&kept_of_change);
         Ok(Self { span: entry.span(), fields })
     }
 
     #[inline]
     pub(crate) fn get<'d>(&self, field: Field, document: &'d Document<'d>) -> Option<Node<'d>> {
         let span = self.fields[field as usize];
-        (span != Span::default()).then(|| document.node(span))
+        (!span.is_empty()).then(|| document.node(span))
     }
 }

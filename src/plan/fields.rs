@@ -1,7 +1,7 @@
 //! Picks named fields out of one of the plan's own objects, and checks their types.
 
 use super::PlanError;
-use crate::json::{Kind, Members, Node};
+use crate::json::{Kind, KnownKey, Members, Node, Span};
 
 /// What a field must be, unless it is null.
 #[derive(Clone, Copy)]
@@ -30,6 +30,11 @@ impl Type {
         }
     }
 
+    /// A field of this type.
+    pub(super) const fn named(self, name: &'static str) -> Wanted {
+        Wanted { key: KnownKey::new(name), of: self }
+    }
+
     #[inline(always)]
     pub(super) fn check(self, field: &'static str, value: Node<'_>) -> Result<(), PlanError> {
         if self.kinds >> value.kind() as u8 & 1 == 1 {
@@ -39,40 +44,70 @@ impl Type {
     }
 }
 
-/// The `wanted` fields of `object`, with `None` for one that is absent or null.
-/// Any key that stands twice is an error, wanted or not.
-#[inline(always)]
-pub(super) fn pick<'d, const N: usize>(
-    object: Option<Node<'d>>,
-    wanted: &[(&'static str, Type); N],
-) -> Result<[Option<Node<'d>>; N], PlanError> {
-    let Some(mut members) = object.map(Node::members) else { return Ok([None; N]) };
-    let mut found = [None; N];
-    // Fields nearly always come in the order in which they are listed.
-    for (found, (name, _)) in found.iter_mut().zip(wanted) {
-        *found = members.next_if(name);
-    }
-    if !members.is_empty() {
-        pick_in_any_order(members, wanted, &mut found)?;
-    }
-    for (found, (name, expected)) in found.iter_mut().zip(wanted) {
-        *found = found.filter(|value| !value.is_null());
-        found.map_or(Ok(()), |value| expected.check(name, value))?;
-    }
-    Ok(found)
+/// A field to pick.
+pub(super) struct Wanted {
+    key: KnownKey,
+    of: Type,
 }
 
-fn pick_in_any_order<'d>(
-    members: Members<'d>,
-    wanted: &[(&'static str, Type)],
-    found: &mut [Option<Node<'d>>],
+impl Wanted {
+    pub(super) fn name(&self) -> &'static str {
+        self.key.name
+    }
+
+    /// Where `value` is, or an empty span there if it is null.
+    #[inline(always)]
+    fn admit(&self, value: Node<'_>) -> Result<Span, PlanError> {
+        if value.is_null() {
+            return Ok((value.span().start()..value.span().start()).into());
+        }
+        self.of.check(self.name(), value).map(|()| value.span())
+    }
+}
+
+/// The `wanted` fields of `object`, with `None` for one that is absent or null.
+pub(super) fn pick<'d, const N: usize>(
+    object: Option<Node<'d>>,
+    wanted: &[Wanted; N],
+) -> Result<[Option<Node<'d>>; N], PlanError> {
+    let mut found = [Span::default(); N];
+    let Some(object) = object else { return Ok([None; N]) };
+    locate(object, wanted, &mut found)?;
+    Ok(found.map(|span| (!span.is_empty()).then(|| object.document().node(span))))
+}
+
+/// Fills `found`, which starts out with default spans, with where the `wanted` fields of `object`
+/// are. One that is absent or null has an empty span. Any key that stands twice is an error.
+pub(super) fn locate(
+    object: Node<'_>,
+    wanted: &[Wanted],
+    found: &mut [Span],
+) -> Result<(), PlanError> {
+    // Fields nearly always come in the order in which they are listed.
+    let mut members = object.members();
+    for (wanted, found) in wanted.iter().zip(&mut *found) {
+        if let Some(value) = members.next_if(&wanted.key) {
+            *found = wanted.admit(value)?;
+        }
+    }
+    if members.clone().next().is_none() {
+        Ok(())
+    } else {
+        locate_in_any_order(members, wanted, found)
+    }
+}
+
+fn locate_in_any_order(
+    members: Members<'_>,
+    wanted: &[Wanted],
+    found: &mut [Span],
 ) -> Result<(), PlanError> {
     let mut others = Vec::new();
     for (key, value) in members {
         let (name, offset) = (key.as_str().unwrap_or_default(), key.span().start());
-        match wanted.iter().position(|(listed, _)| *listed == name) {
-            Some(slot) if found[slot].is_some() => return Err(PlanError::RepeatedKey { offset }),
-            Some(slot) => found[slot] = Some(value),
+        match wanted.iter().zip(&mut *found).find(|(wanted, _)| wanted.name() == name) {
+            Some((wanted, found)) if *found == Span::default() => *found = wanted.admit(value)?,
+            Some(_) => return Err(PlanError::RepeatedKey { offset }),
             None => others.push((name, offset)),
         }
     }

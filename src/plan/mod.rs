@@ -13,21 +13,21 @@ use crate::json::{Items, Node};
 pub(crate) use change::{Field, ResourceChange};
 pub use delta::Delta;
 pub use error::PlanError;
-use fields::{Type, pick};
+use fields::{Type, Wanted, pick};
 
 /// The fields that are kept as they are, then those that are looked into.
-const FIELDS: [(&str, Type); 11] = [
-    ("format_version", Type::TEXT),
-    ("terraform_version", Type::TEXT),
-    ("complete", Type::BOOL),
-    ("errored", Type::BOOL),
-    ("applyable", Type::BOOL),
-    ("resource_changes", Type::LIST),
-    ("checks", Type::LIST),
-    ("planned_values", Type::OBJECT),
-    ("output_changes", Type::OBJECT),
-    ("variables", Type::OBJECT),
-    ("configuration", Type::OBJECT),
+static FIELDS: [Wanted; 11] = [
+    Type::TEXT.named("format_version"),
+    Type::TEXT.named("terraform_version"),
+    Type::BOOL.named("complete"),
+    Type::BOOL.named("errored"),
+    Type::BOOL.named("applyable"),
+    Type::LIST.named("resource_changes"),
+    Type::LIST.named("checks"),
+    Type::OBJECT.named("planned_values"),
+    Type::OBJECT.named("output_changes"),
+    Type::OBJECT.named("variables"),
+    Type::OBJECT.named("configuration"),
 ];
 
 /// A plan, or the `terraform` part of a policy input, which has the same shape.
@@ -75,20 +75,23 @@ impl<'d> Plan<'d> {
 
     /// The top-level fields that are kept as they are, with their names.
     pub(crate) fn header(&self) -> impl Iterator<Item = (&'static str, Option<Node<'d>>)> {
-        FIELDS.map(|(name, _)| name).into_iter().zip(self.header)
+        FIELDS.iter().map(Wanted::name).zip(self.header)
     }
 
     /// The address and status of each check.
     pub(crate) fn checks(&self) -> impl Iterator<Item = Result<[Option<Node<'d>>; 2], PlanError>> {
         self.checks.into_iter().flat_map(Node::elements).map(|check| {
             Type::OBJECT.check("checks[]", check)?;
-            pick(Some(check), &[("address", Type::OBJECT), ("status", Type::TEXT)])
+            pick(
+                Some(check),
+                const { &[Type::OBJECT.named("address"), Type::TEXT.named("status")] },
+            )
         })
     }
 
     /// The entries of `resource_changes`, not yet read, in runs that suit one task each.
     pub(crate) fn entries(&self) -> Vec<Items<'d>> {
-        self.resource_changes.map(Node::runs).unwrap_or_default()
+        self.resource_changes.map(|entries| entries.elements().runs()).unwrap_or_default()
     }
 }
 
@@ -96,18 +99,18 @@ fn sensitive_variables<'d>(
     variables: Option<Node<'d>>,
     configuration: Option<Node<'d>>,
 ) -> Result<Vec<Node<'d>>, PlanError> {
-    let [root_module] = pick(configuration, &[("root_module", Type::OBJECT)])?;
-    let [declarations] = pick(root_module, &[("variables", Type::OBJECT)])?;
+    let [root_module] = pick(configuration, const { &[Type::OBJECT.named("root_module")] })?;
+    let [declarations] = pick(root_module, const { &[Type::OBJECT.named("variables")] })?;
     let mut sensitive = HashSet::new();
     for (name, declaration) in named_objects("variables.*", declarations)? {
-        let [flag] = pick(Some(declaration), &[("sensitive", Type::BOOL)])?;
+        let [flag] = pick(Some(declaration), const { &[Type::BOOL.named("sensitive")] })?;
         if flag.and_then(Node::as_bool) == Some(true) {
             sensitive.insert(name.as_str());
         }
     }
     let mut values = Vec::new();
     for (name, variable) in named_objects("variables.*", variables)? {
-        let [value] = pick(Some(variable), &[("value", Type::ANY)])?;
+        let [value] = pick(Some(variable), const { &[Type::ANY.named("value")] })?;
         values.extend(value.filter(|_| sensitive.contains(&name.as_str())));
     }
     Ok(values)
@@ -116,7 +119,7 @@ fn sensitive_variables<'d>(
 fn changes_outputs(outputs: Option<Node<'_>>) -> Result<bool, PlanError> {
     let mut changes = false;
     for (_, output) in named_objects("output_changes.*", outputs)? {
-        let [actions] = pick(Some(output), &[("actions", Type::LIST)])?;
+        let [actions] = pick(Some(output), const { &[Type::LIST.named("actions")] })?;
         for action in actions.into_iter().flat_map(Node::elements) {
             Type::TEXT.check("actions[]", action)?;
             changes |= !action.is_str("no-op");

@@ -53,8 +53,23 @@ pub(crate) struct Editor<'a> {
 
 impl Editor<'_> {
     /// Writes a `range` of `text` without whitespace, making those of `edits` that lie in it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(
+        &self,
+        text: &Document<'_>,
+        range: Range<usize>,
+        edits: &[Edit],
+        out: &mut impl Sink,
+    ) -> Result<(), JsonError> {
+        match edits {
+            _ if range.is_empty() => {}
+            [] => text.write_compact(range, out),
+            _ => self.write_edited(text, range, edits, out)?,
+        }
+        Ok(())
+    }
+
+    fn write_edited(
         &self,
         text: &Document<'_>,
         range: Range<usize>,
