@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// A container shorter than this is quicker to read through than to list.
-pub(super) const SMALL: u32 = 64;
+pub(super) const SMALL: u32 = 32;
 
 /// How many bytes of text one entry of a piece's directory stands for.
 const SECTOR: usize = 512;

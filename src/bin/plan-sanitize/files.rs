@@ -27,7 +27,10 @@ impl<'a> Input<'a> {
         let file = self.0.map_or_else(standard_input, File::open)?;
         // SAFETY: nothing can stop another process from changing the file meanwhile. A command
         // that exits at once takes that risk, as the manual says, to save copying a large plan.
-        unsafe { Source::map(&file, limit) }
+        let source = unsafe { Source::map(&file, limit) }?;
+        #[cfg(target_os = "linux")]
+        crate::heap::prepare_for(source.len());
+        Ok(source)
     }
 }
 

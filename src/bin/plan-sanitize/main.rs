@@ -3,6 +3,8 @@
 mod collect;
 mod failure;
 mod files;
+#[cfg(target_os = "linux")]
+mod heap;
 mod keys;
 mod manual;
 #[cfg(any(feature = "rego", feature = "hcl"))]

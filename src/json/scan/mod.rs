@@ -60,6 +60,9 @@ fn scan_piece<S: Simd>(simd: S, text: &[u8], origin: usize) -> Option<(Piece, Ne
     let mut found = Structure::default();
     let mut offsets = [0; ROUND + 4];
 
+    // A prefetch does nothing for a page of a mapped file that has not been touched.
+    std::hint::black_box(text.iter().step_by(32 << 10).fold(0, |any, byte| any | byte));
+
     // The tail is padded with at least one space, so that a word at the very end is checked too.
     let (rounds, tail) = text.as_chunks::<ROUND>();
     let mut padded = [b' '; ROUND];
