@@ -23,9 +23,10 @@ pub use derived::{Place, PlaceError};
 pub(crate) use edit::{Edit, Editor};
 pub use explain::{Reason, Replaced};
 pub use key::{Key, KeyError};
+#[cfg(feature = "rego")]
+pub(crate) use token::{TOKEN_LEN, TOKEN_PREFIX};
 #[cfg(any(feature = "rego", feature = "hcl"))]
-#[allow(unused_imports)]
-pub(crate) use token::{TOKEN_LEN, TOKEN_PREFIX, contains_token, is_token};
+pub(crate) use token::{contains_token, is_token};
 
 /// How much to hide.
 #[derive(Clone, Debug, Default)]

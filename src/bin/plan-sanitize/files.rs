@@ -30,6 +30,10 @@ impl<'a> Input<'a> {
         let source = unsafe { Source::map(&file, limit) }?;
         #[cfg(target_os = "linux")]
         crate::heap::prepare_for(source.len());
+        if source.len() >= 1 << 20 {
+            // This thread would only wait for the pool, so it joins. A later call changes nothing.
+            let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+        }
         Ok(source)
     }
 }

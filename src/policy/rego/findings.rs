@@ -13,7 +13,7 @@ use super::operation::Report;
 use super::plain::Place;
 use super::value::{self, Notation};
 use crate::policy::file::PolicyFile;
-use crate::sanitize::{TOKEN_PREFIX, is_token};
+use crate::sanitize::{TOKEN_LEN, TOKEN_PREFIX, is_token};
 use crate::verdict::{Finding, Position, Status};
 
 pub(super) struct Findings<'f> {
@@ -188,7 +188,7 @@ impl<'v> Search<'v> {
                 self.homes.insert(text.as_ptr(), Home { order, address, path: spell(&self.path) });
             } else if !is_token(text) {
                 for (start, _) in text.match_indices(TOKEN_PREFIX) {
-                    let Some(token) = text.get(start..start + TOKEN_PREFIX.len() + 32) else {
+                    let Some(token) = text.get(start..start + TOKEN_LEN) else {
                         continue;
                     };
                     let home = Home { order, address, path: spell(&self.path) };
