@@ -145,7 +145,11 @@ fn forms() {
         plan_sanitize::write_indented(Shape::Update.plan(size).as_bytes(), &mut pretty).unwrap();
         pretty
     };
-    let pretty = indent(32 * MIB / (indent(4 * MIB).len() / (4 * KIB) + 32) * KIB);
+    let pretty = (8..=32)
+        .rev()
+        .map(|size| indent(size * MIB / 2))
+        .find(|text| text.len() <= 32 * MIB)
+        .unwrap();
     let marked = format!("\u{feff}{}", Shape::Update.plan(16 * MIB - 2));
     let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let forms = [

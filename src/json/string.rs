@@ -6,39 +6,55 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::Sink;
 
-/// The position of the first of the `wanted` bytes from `at` on, or the end of `text`.
+const BLOCK: usize = 32;
+
+/// A bit for each `wanted` byte among the [`BLOCK`] bytes from `at` on, or those that there are.
 ///
-/// The way is mostly short, so this is inlined with the instructions that every processor has.
+/// Strings are mostly short, so this is inlined with the instructions that every processor has.
 #[inline(always)]
-fn find<const N: usize>(text: &[u8], mut at: usize, wanted: [u8; N]) -> usize {
-    while let Some(block) = text[at..].first_chunk() {
-        let found = dispatch!(Level::baseline(), simd => {
-            let block = u8x32::load_array_ref(simd, block);
-            let (first, last) = (block.simd_eq(wanted[0]), block.simd_eq(wanted[N - 1]));
-            (first | last).to_bitmask()
-        });
+fn bits(text: &[u8], at: usize, wanted: u8) -> u64 {
+    match text[at..].first_chunk() {
+        Some(block) => dispatch!(Level::baseline(), simd => {
+            u8x32::load_array_ref(simd, block).simd_eq(wanted).to_bitmask()
+        }),
+        None => text[at..].iter().rfold(0, |bits, &byte| bits << 1 | u64::from(byte == wanted)),
+    }
+}
+
+/// The position of the first quote or backslash from `at` on, within or at the end of a string.
+#[inline(always)]
+pub(super) fn plain_end(text: &[u8], mut at: usize) -> usize {
+    loop {
+        let found = bits(text, at, b'"') | bits(text, at, b'\\');
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
-        at += block.len();
+        at += BLOCK;
     }
-    at + text[at..].iter().take_while(|byte| !wanted.contains(byte)).count()
-}
-
-/// The position of the first quote or backslash from `at` on.
-#[inline(always)]
-pub(super) fn plain_end(text: &[u8], at: usize) -> usize {
-    find(text, at, [b'"', b'\\'])
 }
 
 /// The position after the string that opens at `open`.
 #[inline(always)]
 pub(super) fn end(text: &[u8], open: usize) -> usize {
-    let mut at = plain_end(text, open + 1);
-    while text[at] == b'\\' {
-        at = plain_end(text, at + 2);
+    let at = plain_end(text, open + 1);
+    if text[at] == b'"' { at + 1 } else { end_after_escapes(text, at) }
+}
+
+fn end_after_escapes(text: &[u8], backslash: usize) -> usize {
+    let mut at = backslash + 1;
+    loop {
+        // A quote after just one backslash is escaped. After more, they must be counted.
+        let after_one = bits(text, at - 1, b'\\') & !bits(text, at - 2, b'\\');
+        let mut quotes = bits(text, at, b'"') & !after_one;
+        while quotes != 0 {
+            let quote = at + quotes.trailing_zeros() as usize;
+            if text[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+                return quote + 1;
+            }
+            quotes &= quotes - 1;
+        }
+        at += BLOCK;
     }
-    at + 1
 }
 
 /// A stretch of a string's content.
@@ -74,7 +90,7 @@ pub(crate) fn parts(mut spelled: &str) -> impl Iterator<Item = Part<'_>> {
             spelled = &spelled[len..];
             return Some(Part::Escape { character, spelled: len });
         }
-        let len = find(spelled.as_bytes(), 0, [b'\\']);
+        let len = memchr::memchr(b'\\', spelled.as_bytes()).unwrap_or(spelled.len());
         let plain;
         (plain, spelled) = spelled.split_at(len);
         Some(Part::Plain(plain))
@@ -103,8 +119,9 @@ fn unicode_escape_at(text: &[u8]) -> (Option<char>, usize) {
             .iter()
             .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
     };
-    let units = [text, &text[6..]].into_iter().map_while(unit);
-    let character = char::decode_utf16(units).next().and_then(Result::ok);
+    let alone = unit(text).and_then(|unit| char::from_u32(unit.into()));
+    let as_pair = || char::decode_utf16([unit(text)?, unit(&text[6..])?]).next()?.ok();
+    let character = alone.or_else(as_pair);
     (character, 6 * character.map_or(1, char::len_utf16))
 }
 
@@ -127,12 +144,15 @@ pub(crate) enum Escaping {
 /// Writes `text` as the content of a string, without the quotes.
 pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
     let mut written = 0;
-    for (at, character) in text.char_indices() {
-        let for_html = matches!(character, '<' | '>' | '&' | '\u{2028}' | '\u{2029}');
-        if !(matches!(character, '\0'..' ' | '"' | '\\') || for_html && escaping == Escaping::Html)
-        {
+    for (at, byte) in text.bytes().enumerate() {
+        let for_html = || {
+            matches!(byte, b'<' | b'>' | b'&')
+                || byte == 0xe2 && text[at..].starts_with(['\u{2028}', '\u{2029}'])
+        };
+        if !(matches!(byte, ..b' ' | b'"' | b'\\') || escaping == Escaping::Html && for_html()) {
             continue;
         }
+        let character = text[at..].chars().next().unwrap_or_default();
         out.put(&text.as_bytes()[written..at]);
         written = at + character.len_utf8();
         match character {
@@ -162,30 +182,33 @@ pub(crate) fn each_window(
     mut visit: impl FnMut(&[u8]),
 ) {
     const WINDOW: usize = 16 << 10;
-    const BLOCK: usize = 32;
     let spelled = spelled.as_bytes();
     let Some(first_escape) = memchr::memchr(b'\\', spelled) else { return visit(spelled) };
     let mut at = first_escape.saturating_sub(overlap);
     visit(&spelled[..first_escape]);
 
-    window.resize(WINDOW + 2 * BLOCK, 0);
+    window.resize(WINDOW + 3 * BLOCK, 0);
     let mut filled = 0;
     while at < spelled.len() {
-        // Copying a whole block and keeping part of it is quicker than copying the part.
-        let block = &spelled[at..spelled.len().min(at + BLOCK)];
-        match block.first_chunk::<BLOCK>() {
-            Some(whole) => window[filled..][..BLOCK].copy_from_slice(whole),
-            None => window[filled..][..block.len()].copy_from_slice(block),
-        }
-        let plain = find(block, 0, [b'\\']);
-        (at, filled) = (at + plain, filled + plain);
-        if plain < block.len() {
-            let (character, len) = escape_at(&spelled[at..]);
-            at += len;
-            filled += character
-                .unwrap_or(char::REPLACEMENT_CHARACTER)
-                .encode_utf8(&mut window[filled..])
-                .len();
+        let (start, end) = (at, spelled.len().min(at + BLOCK));
+        let backslashes = bits(spelled, start, b'\\');
+        while at < end {
+            let plain = ((backslashes >> (at - start)).trailing_zeros() as usize).min(end - at);
+            // Copying a whole block and keeping part of it is quicker than copying the part.
+            match spelled[at..].first_chunk::<BLOCK>() {
+                Some(whole) => window[filled..][..BLOCK].copy_from_slice(whole),
+                None => window[filled..]
+                    .iter_mut()
+                    .zip(&spelled[at..])
+                    .for_each(|(to, from)| *to = *from),
+            }
+            (at, filled) = (at + plain, filled + plain);
+            if at < end {
+                let (character, len) = escape_at(&spelled[at..]);
+                let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+                (at, filled) =
+                    (at + len, filled + character.encode_utf8(&mut window[filled..]).len());
+            }
         }
         if filled >= WINDOW {
             visit(&window[..filled]);

@@ -12,9 +12,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{MmapOptions, MmapRaw};
 
-const REGION_SIZE: usize = 6 << 20;
+const REGION_SIZE: usize = 4 << 20;
 /// Smaller blocks are soon freed and used again, and larger ones would use the region up.
-const BLOCK_SIZES: std::ops::RangeInclusive<usize> = 2 << 10..=256 << 10;
+const BLOCK_SIZES: std::ops::RangeInclusive<usize> = 8 << 10..=256 << 10;
 const ALIGNMENT: usize = 64;
 
 static REGION: OnceLock<MmapRaw> = OnceLock::new();
