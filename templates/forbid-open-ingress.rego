@@ -3,14 +3,15 @@ package zenfra
 
 public_ports := {80, 443}
 
-whole_internet := {"0.0.0.0/0", "::/0"}
-
 deny contains msg if {
 	some resource in input.terraform.resource_changes
 	some rule in ingress_rules(resource)
-	some source in ingress_sources(rule)
-	source in whole_internet
 	not is_public_port(rule)
+	some source in ingress_sources(rule)
+	is_string(source)
+
+	# However the address is spelled, this block holds all of them.
+	endswith(source, "/0")
 	msg := sprintf("%s lets %s in on %s", [resource.address, source, port_range(rule)])
 }
 
@@ -25,11 +26,10 @@ ingress_rules(resource) := [resource.change.after] if {
 
 ingress_rules(resource) := [resource.change.after] if resource.type == "aws_vpc_security_group_ingress_rule"
 
-# Each is trimmed, so that one which is sensitive is undecided rather than merely unequal.
-ingress_sources(rule) := {trim_space(source) | some source in sources; is_string(source)} if {
-	listed := [source | some list in ["cidr_blocks", "ipv6_cidr_blocks"]; some source in rule[list]]
-	sources := array.concat(listed, [rule[name] | some name in ["cidr_ipv4", "cidr_ipv6"]])
-}
+ingress_sources(rule) := array.concat(
+	[source | some list in ["cidr_blocks", "ipv6_cidr_blocks"]; some source in rule[list]],
+	[rule[name] | some name in ["cidr_ipv4", "cidr_ipv6"]],
+)
 
 is_public_port(rule) if {
 	not is_every_protocol(rule)

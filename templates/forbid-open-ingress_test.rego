@@ -23,6 +23,10 @@ test_a_range_around_the_web_is_denied if {
 	count(group({"ipv6_cidr_blocks": ["::/0"], "from_port": 80, "to_port": 443})) == 1
 }
 
+test_another_spelling_of_the_whole_internet_is_denied if {
+	count(group({"ipv6_cidr_blocks": ["::0/0"], "from_port": 22, "to_port": 22})) == 1
+}
+
 test_a_private_source_passes if group({"cidr_blocks": ["10.0.0.0/8"], "from_port": 22, "to_port": 22}) == set()
 
 test_unknown_ports_are_denied if {

@@ -9,7 +9,7 @@ deny contains msg if {
 
 	# A resource without this attribute takes no tags, and a list is another kind of tags.
 	tags := resource.change.after.tags
-	not is_array(tags)
+	type_name(tags) in {"object", "null"}
 	missing := {tag | some tag in required_tags; not has_tag(resource.change, tag)}
 	count(missing) > 0
 	msg := sprintf("%s lacks the tags: %s", [resource.address, concat(", ", missing)])

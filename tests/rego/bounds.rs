@@ -18,6 +18,7 @@ fn repeated(start: &str, step: &str, last: &str) -> String {
 fn a_conflict_or_a_limit_is_an_error() {
     let rule = |body: &str| format!("deny contains 1 if {body}");
     let chain = (0..40).map(|n| format!("f{n}(x) := f{}(x)\n", n + 1)).collect::<String>();
+    let aliases: String = (0..40).map(|n| format!("a{0}: &a{0} [*a{n}, *a{n}]\n", n + 1)).collect();
     let cases = [
         (rule("not a\na := 1\na := 2"), "a rule has two different values"),
         (rule("not a\na := x if some x in [1, 2]"), "a rule has two different values"),
@@ -32,6 +33,7 @@ fn a_conflict_or_a_limit_is_an_error() {
         (rule("bits.lsh(1, 1e12)"), "too large"),
         (rule(r#"regex.match(`((a{1000}){1000}){1000}`, "a")"#), "too large"),
         (rule(&format!("f0(1)\n{chain}f40(x) := x")), "nest too deeply"),
+        (rule(&format!("yaml.is_valid(`a0: &a0 1\n{aliases}`)")), "too large"),
         (repeated("3", "X * X", "true"), "too large"),
         (repeated(r#""ab""#, r#"concat("", [X, X])"#, "true"), "too large"),
         (repeated(r#""ab""#, r#"replace(X, "", X)"#, "true"), "too large"),
@@ -55,6 +57,7 @@ fn an_endless_evaluation_is_stopped() {
         format!("warn contains 1 if not f(1)\nf(_) if {{ {loops} }}"),
         format!("deny contains 1 if count([1 | {loops}]) > 0"),
         "deny contains 1 if { n := numbers.range(1, 1e6); some a in n; a - 2e6 in n }".to_owned(),
+        repeated("{}", r#"{"a": X, "b": X}"#, "object.union(x40, x39)"),
     ];
     for rules in cases {
         let options = Options { timeout: Duration::from_millis(100), ..Options::default() };
@@ -63,6 +66,13 @@ fn an_endless_evaluation_is_stopped() {
             evaluation.findings().iter().map(|finding| &*finding.policy).collect();
         assert_eq!(policies, ["time_budget_exceeded"], "{rules}");
     }
+}
+
+#[test]
+fn twelve_functions_with_defaults_may_nest() {
+    let chain = (0..12).map(|n| format!("default f{n}(_) := 0\nf{n}(x) := f{}(x)\n", n + 1));
+    let rules = format!("deny contains f0(\"deep\")\nf12(x) := x\n{}", chain.collect::<String>());
+    assert_eq!(messages(&evaluate(&rules, &corpus_input("empty-tf115")), Status::Deny), ["deep"]);
 }
 
 #[test]

@@ -90,6 +90,12 @@ fn open_ingress_is_denied_or_else_undecided() {
 }
 
 #[test]
+fn sensitive_tags_are_undecided_and_not_missing() {
+    let input = creating([("a.b", json!({"tags": {"owner": "x"}}), json!({"tags": true}))]);
+    assert_eq!(template("require-tags", &input).verdict(), Verdict::NeedsReview);
+}
+
+#[test]
 fn a_reused_password_is_found_by_its_token() {
     let databases = [("db.a", "same"), ("db.b", "other"), ("db.c", "same")];
     let input = creating(

@@ -63,6 +63,23 @@ fn looking_inside_a_token_is_undecided_for_that_resource_alone() {
         r#"net.cidr_contains("10.0.0.0/8", after.value)"#,
         r#"object.get(r, ["change", "after", "value", "a"], 0)"#,
         "walk(after, [_, 1])",
+        r#"walk(after, [["value", "a"], _])"#,
+        r#"type_name(after.value) == "array""#,
+        "sort([after.value, 1])",
+        "1 in array.flatten([after.value])",
+        r#"strings.any_prefix_match("a", [after.value])"#,
+        r#"graph.reachable(after, ["value"])"#,
+        r#"time.date([after.value, "UTC"])"#,
+        r#"json.patch(after, [{"op": "remove", "path": "/value/a"}])"#,
+        r#"contains(json.marshal(after), "x")"#,
+        r#"contains(yaml.marshal(after), "x")"#,
+        r#"contains(sprintf("%v", [after.value]), "x")"#,
+        r#"regex.match("x", concat(",", ["a", $"{after.value}!"]))"#,
+        r#"object.subset(after, {"value": {"a": [1]}})"#,
+        r#"object.union(after, {"value": {"b": 1}})"#,
+        r#"object.union_n([after.value, {}])"#,
+        r#"json.filter(after, ["value/a"])"#,
+        r#"json.remove(after, ["value/a"])"#,
     ];
     let input = input();
     for look in looks {
@@ -86,12 +103,48 @@ fn comparing_or_copying_a_token_is_decided() {
         r#"sprintf("%v", [after.value])"#,
         r#"startswith(after.value, "sanitized:v1:")"#,
         r#"contains(after.text, "key")"#,
+        r#"contains(sprintf("%s", [after.text]), "key")"#,
+        r#"contains(json.marshal(after), "sanitized:v1:")"#,
+        "json.unmarshal(json.marshal(after)) == after",
+        r#"object.subset(after, {"value": "x"})"#,
+        r#"object.union(after, {"value": 1})"#,
+        r#"json.remove(after, ["value"])"#,
+        r#"[path, _] := walk(after); sought := split("value", "."); path == sought"#,
         "json.unmarshal(after.text).key == after.value",
         r#"_ := {"none": 1}[r.name]; after.value.a"#,
     ];
     let input = input();
     for used in uses {
         assert_eq!(evaluate(&rule(used), &input).findings(), [], "{used}");
+    }
+}
+
+#[test]
+fn what_a_resource_is_gets_asked_before_any_look() {
+    let helpers = r#"
+        types := {"other"}
+        computed := [type | some type in types]
+        is_other(r) if r.type == "other"
+        looks_first(r) if { r.change.after.value.a; r.type == "other" }"#;
+    let bodies = [
+        r#"LOOK; not r.type in {"vault"}"#,
+        "LOOK; types[r.type]",
+        "LOOK; r.type == computed[_]",
+        r#"LOOK; startswith(upper(r.type), "OTHER")"#,
+        r#"LOOK; type := r.type; type == "other""#,
+        "LOOK; some type in types; startswith(r.address, type)",
+        "LOOK; is_other(r)",
+        "looks_first(r)",
+    ];
+    let cases = bodies.map(|body| (body, &[Some("other.hidden")][..])).into_iter().chain([
+        (r#"LOOK; r.change.actions[_] == "delete""#, &[][..]),
+        (r#"LOOK; change := r.change; some a in change.actions; a in {"update"}"#, &[]),
+    ]);
+    for (body, expected) in cases {
+        let body = body.replace("LOOK", "r.change.after.value.a");
+        let each = "some r in input.terraform.resource_changes";
+        let rules = format!("deny contains 1 if {{ {each}; {body} }}{helpers}");
+        assert_eq!(undecided(&evaluate(&rules, &input())), expected, "{body}");
     }
 }
 

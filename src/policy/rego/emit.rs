@@ -128,18 +128,18 @@ impl<'p> Emitter<'p> {
         let Some(default) = &rule.default else {
             return self.definitions(&format!("r{id}"), rule.kind, &rule.definitions);
         };
+        if let [] | [_] = &rule.definitions[..] {
+            // As one more `else`, it takes up none of the nesting that regorus allows.
+            let place = rule.definitions.first().map_or(rule.place, |only| only.place);
+            let only = Definition { place, branches: rule.clauses().cloned().collect() };
+            return self.definitions(&format!("r{id}"), rule.kind, &[only]);
+        }
         self.definitions(&format!("r{id}_defined"), rule.kind, &rule.definitions);
         self.place = rule.place;
         let params = params(rule.kind);
         let (value, body) = (self.term(&default.value), self.body(&default.body));
-        let otherwise = format!(":= {value} if {{\n{body}}}");
-        self.define(&if rule.definitions.is_empty() {
-            format!("r{id}{params} {otherwise}")
-        } else {
-            format!(
-                "r{id}{params} := d if {{ d := data.p.r{id}_defined{params} }} else {otherwise}"
-            )
-        });
+        let defined = format!("d if {{ d := data.p.r{id}_defined{params} }}");
+        self.define(&format!("r{id}{params} := {defined} else := {value} if {{\n{body}}}"));
     }
 
     fn wrap(&mut self, builtin: &'static Builtin) {

@@ -9,9 +9,10 @@ use regorus::Value;
 use super::builtins::Look;
 use super::entry::Entry;
 use super::machine::Failure;
+use super::notation::{self, Notation};
 use super::operation::Report;
 use super::plain::Place;
-use super::value::{self, Notation};
+use super::value::{self, field};
 use crate::policy::file::PolicyFile;
 use crate::sanitize::{TOKEN_LEN, TOKEN_PREFIX, is_token};
 use crate::verdict::{Finding, Position, Status};
@@ -24,12 +25,6 @@ pub(super) struct Findings<'f> {
 
 fn address(resource: &Value) -> Option<&str> {
     field(resource, "address")?.as_string().ok().map(|address| &**address)
-}
-
-fn field<'v>(object: &'v Value, name: &str) -> Option<&'v Value> {
-    let is_named = |key: &Value| key.as_string().is_ok_and(|key| **key == *name);
-    let Value::Object(fields) = object else { return None };
-    fields.iter_sorted().find(|(key, _)| is_named(key)).map(|(_, value)| value)
 }
 
 impl<'f> Findings<'f> {
@@ -72,7 +67,7 @@ impl<'f> Findings<'f> {
                         ((entry.rule, true, message.clone()), message.to_string())
                     }
                     other => {
-                        let text = value::to_text(other, Notation::Rego);
+                        let text = notation::to_text(other, Notation::Rego);
                         let text =
                             text.unwrap_or_else(|_| "(a value too large to show)".to_owned());
                         let message =
@@ -217,7 +212,7 @@ fn spell(path: &[Value]) -> String {
     };
     let steps = path.iter().map(|key| match key {
         Value::String(name) if is_name(name) => format!(".{name}"),
-        _ => format!("[{}]", value::to_text(key, Notation::Rego).unwrap_or_default()),
+        _ => format!("[{}]", notation::to_text(key, Notation::Rego).unwrap_or_default()),
     });
     steps.collect::<String>().trim_start_matches('.').to_owned()
 }

@@ -16,6 +16,8 @@ pub(super) enum Formula {
     /// In a [filter](super::filter), the member being tested and its key.
     Member,
     Key,
+    /// In a filter with a loop of its own, the member of that.
+    Element,
     Array(Vec<Formula>),
     Get(Place, Box<Formula>, Vec<Formula>),
     Call(Place, &'static Builtin, Vec<Formula>),
@@ -27,11 +29,13 @@ pub(super) struct Given<'v> {
     pub(super) passed: &'v [Value],
     pub(super) member: &'v Value,
     pub(super) key: &'v Value,
+    pub(super) element: &'v Value,
 }
 
 impl<'v> Given<'v> {
     pub(super) fn passed(passed: &'v [Value]) -> Self {
-        Self { passed, member: &Value::Undefined, key: &Value::Undefined }
+        let none = &Value::Undefined;
+        Self { passed, member: none, key: none, element: none }
     }
 }
 
@@ -73,6 +77,7 @@ impl Formula {
             Self::Passed(index) => Cow::Borrowed(&given.passed[*index]),
             Self::Member => Cow::Borrowed(given.member),
             Self::Key => Cow::Borrowed(given.key),
+            Self::Element => Cow::Borrowed(given.element),
             Self::Array(items) => {
                 let mut values = Vec::with_capacity(items.len());
                 for item in items {

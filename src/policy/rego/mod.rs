@@ -15,6 +15,7 @@ mod formula;
 mod load;
 mod lower;
 mod machine;
+mod notation;
 mod operation;
 mod plain;
 mod prescan;
@@ -23,6 +24,7 @@ mod reach;
 mod syntax;
 mod testing;
 mod value;
+mod yaml;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

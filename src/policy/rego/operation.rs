@@ -158,7 +158,8 @@ impl Worker {
             if index % MEMBERS_PER_CHECK == 0 {
                 self.context.check_time().map_err(|fault| (place, fault))?;
             }
-            if filter::pass(filters, Given { passed, member, key: &key }, &mut self.context)? {
+            let given = Given { member, key: &key, ..Given::passed(passed) };
+            if filter::pass(filters, given, &mut self.context)? {
                 kept.push((key, member.clone()));
             }
         }

@@ -9,7 +9,7 @@ use super::dependencies::{Dependencies, Uses};
 use super::emit::Module;
 use super::machine::{Failure, Machine};
 use super::plain::{Place, Rule};
-use super::{builtins, load, lower, syntax};
+use super::{builtins, load, lower, syntax, yaml};
 use crate::json::Document;
 use crate::policy::engine::DataFile;
 use crate::policy::file::PolicyFile;
@@ -99,7 +99,7 @@ fn add_data(data: &mut Value, DataFile { file, mount }: &DataFile) -> Result<(),
             Document::parse(file.text().as_bytes()).map_err(|e| invalid(&e.to_string()))?;
         load::whole(document.root()).map_err(|_| invalid("a number is too large"))?
     } else {
-        Value::from_yaml_str(file.text()).map_err(|error| invalid(&error.to_string()))?
+        yaml::load(file.text()).map_err(|error| invalid(&error.to_string()))?
     };
     let nest = |inner, folder: &String| Object::from_iter([(folder.as_str().into(), inner)]).into();
     match mount.iter().rfold(value, nest) {

@@ -7,9 +7,10 @@ use regorus::Value;
 use super::dependencies::Uses;
 use super::emit::Emitter;
 use super::machine::{Failure, Machine};
+use super::notation::{self, Notation};
 use super::plain::{Definition, Kind, Rule};
 use super::program::Program;
-use super::value::{self, Notation};
+use super::value;
 use crate::policy::clock::Clock;
 use crate::policy::engine::Files;
 use crate::policy::{Options, TestOutcome, TestResult, TestRun};
@@ -100,6 +101,6 @@ fn failed_case(cases: &Value) -> Option<String> {
             Value::Object(_) => failed_case(result)?,
             _ => String::new(),
         };
-        Some(format!("[{}]{inner}", value::to_text(&key, Notation::Rego).unwrap_or_default()))
+        Some(format!("[{}]{inner}", notation::to_text(&key, Notation::Rego).unwrap_or_default()))
     })
 }

@@ -29,6 +29,20 @@ test_walk_iterates_in_both_spellings if {
 	{value | walk({"a": [1]}, [["a", 0], value])} == {1}
 }
 
+at(root, path) := value if {
+	[found, value] := walk(root)
+	steps := array.reverse(path)
+	unused := count(steps)
+	found == steps
+}
+
+test_a_walk_may_seek_one_path if {
+	root := {"a": [1, {"b": false}], "s": {"m"}}
+	paths := [[], ["b", 1, "a"], ["m", "s"], ["x"], [0, 0, "a"], ["0", "a"]]
+	[[value | value := at(root, path)] | some path in paths] == [[root], [false], ["m"], [], [], []]
+	[value | [path, value] := walk({"a": "a", "b": "c"}); path == [value]] == ["a"]
+}
+
 test_loops_nest_in_the_order_written if {
 	[[x, y] | xs := array.reverse([1, 2]); some x in xs; some y in ["a", "b"]] == [[2, "a"], [2, "b"], [1, "a"], [1, "b"]]
 }

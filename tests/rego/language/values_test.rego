@@ -8,6 +8,8 @@ test_decimals_are_exact if {
 	0.1 + 0.2 == 0.3
 	100 * 0.07 == 7
 	0.3 / 0.1 == 3
+	(1 / 3) * 3 == 1
+	sprintf("%v %v", [(2 / 3) * 100, 100 * (-1 / 3)]) == "66.66666666666667 -33.333333333333336"
 	9007199254740993 + 1 == 9007199254740994
 	9007199254740993 != 9007199254740992
 }
@@ -30,6 +32,15 @@ test_regular_expressions_are_those_of_go if {
 	regex.match(`^${name}[[:digit:]][\w-.][[&~]$`, "${name}1-&") == false
 	regex.match(`^\${name}[[:digit:]][\w-.][[&~]$`, "${name}1-&")
 	regex.match(`^\Qa.b\E\<`, "a.b<")
+}
+
+test_yaml_is_of_version_1_1 if {
+	yaml.unmarshal("[yes, Off, 'no', yEs, ~, !!str on, !Ref a]") == [true, false, "no", "yEs", null, "on", "a"]
+	yaml.unmarshal("a: [\n  1,\n]\nb: |-\n  no") == {"a": [1], "b": "no"}
+	yaml.unmarshal("[0644, -0x1F, +1_000, 08, 1.e2, .5, 1:30, 1e999]") == [420, -31, 1000, 8, 100, 0.5, "1:30", "1e999"]
+	yaml.unmarshal("1: a\non: b\n---\nc: d") == {"1": "a", "true": "b"}
+	yaml.unmarshal("a: &a {p: 1, q: 1}\nb: {<<: [*a, {p: 2, r: 2}], q: 3}").b == {"p": 1, "q": 3, "r": 2}
+	[text | some text in [".inf", "~: a", "<<: 1", "a: b: c"]; yaml.is_valid(text)] == []
 }
 
 test_template_strings if {

@@ -1,13 +1,11 @@
-//! Built-ins that compare, classify, search and build collections.
-
-use std::collections::BTreeMap;
+//! Built-ins that compare, classify, search and combine collections.
 
 use regorus::Value;
-use regorus::value::{Object, Set};
+use regorus::value::Set;
 
 use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, NONE, Outcome, SECOND, THIRD, TOO_LARGE, array,
-    builtin, integer, sequence,
+    ALL, Args, Builtin, Context, FIRST, Fault, MEMBERS, NONE, Outcome, SECOND, THIRD, TOO_LARGE,
+    array, builtin, integer, sequence,
 };
 use crate::policy::rego::value::{self, compare, members};
 
@@ -39,8 +37,6 @@ pub(super) const TABLE: &[Builtin] = &[
         let length = integer(a[1])? as usize;
         Ok(matches!(a[0], Value::Object(fields) if fields.len() == length).into())
     }),
-    builtin("internal.object", 1, NONE, |a, _| object_of_parts(a[0])),
-    builtin("internal.package", 2, NONE, |a, _| package(a[0], a[1])),
     // A token is a string and is not null. What else it stands for is hidden.
     builtin("is_null", 1, NONE, |a, _| Ok(matches!(a[0], Value::Null).into())),
     builtin("is_string", 1, NONE, |a, _| Ok(matches!(a[0], Value::String(_)).into())),
@@ -56,15 +52,13 @@ pub(super) const TABLE: &[Builtin] = &[
         Value::Object(fields) => Ok(fields.len().into()),
         _ => Err(Fault::Invalid("an argument is not a collection or a string")),
     }),
-    builtin("max", 1, FIRST, |a, context| {
-        let largest = sequence(a[0])?.inspect(|v| context.open(v)).max_by(|a, b| compare(a, b));
-        Ok(largest.cloned().unwrap_or(Value::Undefined))
+    builtin("max", 1, FIRST | MEMBERS, |a, _| {
+        Ok(sequence(a[0])?.max_by(|a, b| compare(a, b)).cloned().unwrap_or(Value::Undefined))
     }),
-    builtin("min", 1, FIRST, |a, context| {
-        let least = sequence(a[0])?.inspect(|v| context.open(v)).min_by(|a, b| compare(a, b));
-        Ok(least.cloned().unwrap_or(Value::Undefined))
+    builtin("min", 1, FIRST | MEMBERS, |a, _| {
+        Ok(sequence(a[0])?.min_by(|a, b| compare(a, b)).cloned().unwrap_or(Value::Undefined))
     }),
-    builtin("sort", 1, FIRST, |a, _| {
+    builtin("sort", 1, FIRST | MEMBERS, |a, _| {
         let mut items: Vec<_> = sequence(a[0])?.cloned().collect();
         items.sort_by(compare);
         Ok(items.into())
@@ -74,7 +68,7 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("or", 2, ALL, |a, _| sets(a, Set::union)),
     builtin("and", 2, ALL, |a, _| sets(a, Set::intersection)),
     builtin("set_diff", 2, ALL, |a, _| sets(a, Set::difference)),
-    builtin("array.flatten", 1, FIRST, |a, _| {
+    builtin("array.flatten", 1, FIRST | MEMBERS, |a, _| {
         let Value::Array(items) = a[0] else {
             return Err(Fault::Invalid("an argument is not an array"));
         };
@@ -95,6 +89,10 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("walk", 1, NONE, |a, context| {
         let mut walk = Walk { path: Vec::new(), pairs: Vec::new(), steps: 0, context };
         walk.visit(a[0]).map(|()| walk.pairs.into())
+    }),
+    builtin("internal.walk_to", 2, NONE, |a, context| {
+        let found = a[1].as_array().ok().and_then(|path| context.follow(a[0], path.iter()));
+        Ok(array(found.map(|node| array([a[1].clone(), node.clone()]))))
     }),
     builtin("trace", 1, NONE, |a, _| super::string(a[0]).map(|_| true.into())),
 ];
@@ -126,92 +124,4 @@ impl Walk<'_> {
             self.visit(member).map(|()| drop(self.path.pop()))
         })
     }
-}
-
-/// An object being put together from what rules give.
-enum Tree {
-    Whole(Value),
-    Members(Set),
-    Fields(BTreeMap<Value, Tree>),
-}
-
-const CONFLICT: Fault = Fault::Limit("rules give one key two different values");
-
-impl Tree {
-    fn fields(&mut self) -> Outcome<&mut BTreeMap<Value, Self>> {
-        match self {
-            Self::Fields(fields) => Ok(fields),
-            _ => Err(CONFLICT),
-        }
-    }
-
-    fn insert(&mut self, path: &Value, value: &Value, is_member: bool) -> Outcome<()> {
-        let path: Vec<_> = members(path).collect();
-        let Some((&last, parents)) = path.split_last() else { return Err(CONFLICT) };
-        let parent = parents.iter().try_fold(self, |tree, &key| {
-            Ok::<_, Fault>(
-                tree.fields()?.entry(key.clone()).or_insert(Self::Fields(BTreeMap::new())),
-            )
-        })?;
-        let fresh =
-            || if is_member { Self::Members(Set::new()) } else { Self::Whole(value.clone()) };
-        match parent.fields()?.entry(last.clone()).or_insert_with(fresh) {
-            Self::Members(set) if is_member => _ = set.insert(value.clone()),
-            Self::Whole(known) if !is_member && known == value => {}
-            _ => return Err(CONFLICT),
-        }
-        Ok(())
-    }
-
-    fn into_value(self) -> Value {
-        match self {
-            Self::Whole(value) => value,
-            Self::Members(set) => set.into(),
-            Self::Fields(fields) => fields
-                .into_iter()
-                .map(|(key, tree)| (key, tree.into_value()))
-                .collect::<Object>()
-                .into(),
-        }
-    }
-}
-
-/// The value of `name[key] := value` rules, from their `[keys, value, is a member]` parts.
-fn object_of_parts(parts: &Value) -> Outcome {
-    let mut tree = Tree::Fields(BTreeMap::new());
-    for part in members(parts) {
-        tree.insert(&part[0], &part[1], part[2] == true.into())?;
-    }
-    Ok(tree.into_value())
-}
-
-/// A package as an object, from its `[data]` if any, and a `[path, [value]]` for each of its rules.
-fn package(data: &Value, rules: &Value) -> Outcome {
-    let mut whole = members(data).next().cloned().unwrap_or_else(Value::new_object);
-    for rule in members(rules) {
-        let mut steps = members(&rule[0]).collect::<Vec<_>>().into_iter().rev();
-        // A rule that is undefined still shows the packages that lead to it.
-        let innermost = members(&rule[1]).next().cloned().unwrap_or_else(|| {
-            steps.next();
-            Value::new_object()
-        });
-        let nested =
-            steps.fold(innermost, |inner, key| Object::from_iter([(key.clone(), inner)]).into());
-        merge(&mut whole, &nested)?;
-    }
-    Ok(whole)
-}
-
-/// Adds the fields of one object to another, at any depth. Anything else must be equal.
-pub(in crate::policy::rego) fn merge(into: &mut Value, other: &Value) -> Outcome<()> {
-    let (Value::Object(others), Ok(fields)) = (other, into.as_object_mut()) else {
-        return if into == other { Ok(()) } else { Err(CONFLICT) };
-    };
-    for (key, value) in others.iter() {
-        match fields.get_mut(key) {
-            Some(known) => merge(known, value)?,
-            None => drop(fields.insert(key.clone(), value.clone())),
-        }
-    }
-    Ok(())
 }

@@ -2,26 +2,19 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use regorus::Value;
 
+use super::looks::{Look, Looks};
 use super::patterns::Patterns;
 use super::{Fault, Outcome};
 use crate::policy::clock::Clock;
 use crate::policy::rego::plain::Place;
 use crate::policy::rego::value;
-use crate::sanitize;
 
 /// The most that the large results of built-ins may take up at one time.
 const MAX_HELD_BYTES: usize = 512 << 20;
 /// Smaller results are bounded by how many values loops may collect.
 const MIN_HELD_BYTES: usize = 512;
-
-/// A token that a rule tried to look into, and where.
-pub(in crate::policy::rego) struct Look {
-    pub(in crate::policy::rego) place: Place,
-    pub(in crate::policy::rego) token: Arc<str>,
-}
 
 pub(in crate::policy::rego) struct Context {
     pub(super) clock: Clock,
@@ -30,9 +23,7 @@ pub(in crate::policy::rego) struct Context {
     pub(super) patterns: Patterns,
     /// What is being computed.
     pub(in crate::policy::rego) place: Place,
-    new_looks: Vec<Look>,
-    /// The place of each look so far, and the address of its token in memory, which tells copies apart.
-    seen: HashSet<(Place, usize)>,
+    pub(super) looks: Looks,
     /// Large results, with their sizes. One that only this list holds is no longer in use.
     held: Vec<(Value, usize)>,
     held_bytes: usize,
@@ -41,8 +32,8 @@ pub(in crate::policy::rego) struct Context {
 
 impl Context {
     pub(in crate::policy::rego) fn new(clock: Clock, strict: bool) -> Self {
-        let (patterns, place, new_looks, seen, held) = Default::default();
-        Self { clock, strict, patterns, place, new_looks, seen, held, held_bytes: 0, sweep_at: 0 }
+        let (patterns, place, looks, held) = Default::default();
+        Self { clock, strict, patterns, place, looks, held, held_bytes: 0, sweep_at: 0 }
     }
 
     /// regorus counts a call as one step, so whatever can take long asks this.
@@ -52,17 +43,19 @@ impl Context {
 
     /// Notes that a rule looks into `value`, if that is a token.
     pub(in crate::policy::rego) fn open(&mut self, value: &Value) {
-        if let Value::String(text) = value
-            && sanitize::is_token(text)
-            && self.seen.insert((self.place, text.as_ptr().addr()))
-        {
-            self.new_looks.push(Look { place: self.place, token: text.clone() });
-        }
+        self.looks.open(self.place, value);
+    }
+
+    /// The string `text`, which a rule made by writing out `source`.
+    pub(super) fn written(&mut self, text: impl Into<Arc<str>>, source: &Value) -> Value {
+        let text = text.into();
+        self.looks.wrote(&text, source);
+        Value::String(text)
     }
 
     /// The looks that were noted since this was last asked.
     pub(in crate::policy::rego) fn take_looks(&mut self) -> impl Iterator<Item = Look> {
-        self.new_looks.drain(..)
+        self.looks.new.drain(..)
     }
 
     /// Steps into `from` by each key of `path`.

@@ -1,4 +1,4 @@
-//! Built-ins for JSON, URL queries and digests.
+//! Built-ins for JSON, YAML, URL queries and digests.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -11,29 +11,42 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
 use super::{
-    ALL, Args, Builtin, FIRST, Fault, NONE, Outcome, TOO_LARGE, builtin, sequence, stock, string,
+    ALL, Args, Builtin, FIRST, Fault, MEMBERS, NONE, Outcome, TOO_LARGE, builtin, sequence, stock,
+    string,
 };
 use crate::json::{Document, JsonError};
 use crate::policy::rego::load;
-use crate::policy::rego::value::{self, Notation};
+use crate::policy::rego::notation::{self, Notation};
+use crate::policy::rego::yaml;
+use crate::sanitize::is_token;
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("json.marshal", 1, NONE, |a, _| Ok(value::to_text(a[0], Notation::Json)?.into())),
-    builtin("json.unmarshal", 1, FIRST, |a, _| {
+    builtin("json.marshal", 1, NONE, |a, context| {
+        Ok(context.written(notation::to_text(a[0], Notation::Json)?, a[0]))
+    }),
+    builtin("json.unmarshal", 1, NONE, |a, context| {
+        // The tokens in a longer text come out again, and a look into them is noticed then.
+        if is_token(string(a[0])?) {
+            context.open(a[0]);
+        }
         let document = parse_json(a[0])?;
         load::whole(document.root()).map_err(|_| TOO_LARGE)
     }),
     builtin("json.is_valid", 1, FIRST, |a, _| {
         stock::or_false(parse_json(a[0]).map(|_| true.into()))
     }),
-    builtin("yaml.marshal", 1, NONE, |a, _| {
+    builtin("yaml.marshal", 1, NONE, |a, context| {
         // Writing it as JSON first bounds its size.
-        value::to_text(a[0], Notation::Json)?;
-        stock::call("yaml.marshal", a)
+        notation::to_text(a[0], Notation::Json)?;
+        Ok(context.written(string(&stock::call("yaml.marshal", a)?)?, a[0]))
+    }),
+    builtin("yaml.unmarshal", 1, FIRST, |a, _| parse_yaml(a[0])),
+    builtin("yaml.is_valid", 1, FIRST, |a, _| {
+        stock::or_false(parse_yaml(a[0]).map(|_| true.into()))
     }),
     builtin("urlquery.encode", 1, FIRST, |a, _| Ok(escape_query(string(a[0])?).into())),
     builtin("urlquery.decode", 1, FIRST, |a, _| unescape_query(string(a[0])?)),
-    builtin("urlquery.encode_object", 1, FIRST, |a, _| encode_query(a[0])),
+    builtin("urlquery.encode_object", 1, FIRST | MEMBERS, |a, _| encode_query(a[0])),
     builtin("urlquery.decode_object", 1, FIRST, |a, _| decode_query(string(a[0])?)),
     builtin("crypto.md5", 1, FIRST, |a, _| digest::<Md5>(a)),
     builtin("crypto.sha1", 1, FIRST, |a, _| digest::<Sha1>(a)),
@@ -49,6 +62,12 @@ fn parse_json(text: &Value) -> Outcome<Document<'_>> {
     Document::parse(string(text)?.as_bytes()).map_err(|error| match error {
         JsonError::TooDeep { .. } | JsonError::TooLarge => TOO_LARGE,
         _ => Fault::Invalid("an argument is not JSON"),
+    })
+}
+
+fn parse_yaml(text: &Value) -> Outcome {
+    yaml::load(string(text)?).map_err(|error| {
+        if error.is_too_large() { TOO_LARGE } else { Fault::Invalid("an argument is not YAML") }
     })
 }
 
@@ -99,7 +118,7 @@ fn encode_query(object: &Value) -> Outcome {
     let Value::Object(fields) = object else {
         return Err(Fault::Invalid("an argument is not an object"));
     };
-    value::to_text(object, Notation::Json)?;
+    notation::to_text(object, Notation::Json)?;
     let mut query = String::new();
     for (key, values) in fields.iter_sorted() {
         let values =

@@ -2,10 +2,12 @@
 //!
 //! Those on which regorus agrees with OPA are regorus's. The others are written in the modules here.
 
+mod assembly;
 mod collections;
 mod context;
 mod encoding;
 mod layout;
+mod looks;
 mod net;
 mod numbers;
 mod objects;
@@ -17,8 +19,9 @@ mod time;
 
 use regorus::Value;
 
-pub(super) use self::collections::merge;
-pub(super) use self::context::{Context, Look};
+pub(super) use self::assembly::merge;
+pub(super) use self::context::Context;
+pub(super) use self::looks::Look;
 use super::value::{self, TooLarge};
 use crate::policy::Problem;
 use crate::sanitize::is_token;
@@ -57,7 +60,9 @@ const NONE: u8 = 0;
 const FIRST: u8 = 1;
 const SECOND: u8 = 2;
 const THIRD: u8 = 4;
-const ALL: u8 = u8::MAX;
+const ALL: u8 = 15;
+/// The content of those arguments' members counts too.
+const MEMBERS: u8 = 16;
 
 const fn builtin(
     name: &'static str,
@@ -68,7 +73,8 @@ const fn builtin(
     Builtin { name, arity, opens, run }
 }
 
-static TABLES: [&[Builtin]; 10] = [
+static TABLES: [&[Builtin]; 11] = [
+    assembly::TABLE,
     collections::TABLE,
     strings::TABLE,
     numbers::TABLE,
@@ -114,11 +120,14 @@ impl Builtin {
 
     pub(super) fn call(&self, args: &Args<'_>, context: &mut Context) -> Outcome {
         for (index, arg) in args.iter().enumerate() {
-            if self.opens >> index & 1 == 1
-                && string(arg).is_ok_and(is_token)
-                && !asks_for_token(args, index)
-            {
-                context.open(arg);
+            if self.opens >> index & 1 == 0 {
+                continue;
+            }
+            let members = (self.opens & MEMBERS != 0).then(|| value::members(arg));
+            for part in members.into_iter().flatten().chain([*arg]) {
+                if context.looks.is_hidden(part) && !asks_for_token(args, index) {
+                    context.open(part);
+                }
             }
         }
         match (self.run)(args, context) {

@@ -4,13 +4,14 @@ use regorus::Value;
 use regorus::value::Set;
 
 use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, Outcome, TOO_LARGE, array, builtin, check_members,
+    ALL, Builtin, FIRST, Fault, MEMBERS, Outcome, TOO_LARGE, array, builtin, check_members,
     collections, integer, sequence, stock,
 };
 use crate::policy::rego::value;
 
 /// Squaring doubles an integer's length, so this is reached in a few steps.
 const MAX_BITS: u64 = 32_000;
+const MAX_DIVISOR: f64 = 1e6;
 const NOT_A_NUMBER: Fault = Fault::Invalid("an operand is not a number");
 
 pub(super) const TABLE: &[Builtin] = &[
@@ -26,8 +27,8 @@ pub(super) const TABLE: &[Builtin] = &[
             .map_err(|_| Fault::Invalid("a remainder needs two integers, the second not zero")),
         _ => Err(NOT_A_NUMBER),
     }),
-    builtin("sum", 1, FIRST, |a, context| fold(a, context, Operator::Plus, 0)),
-    builtin("product", 1, FIRST, |a, context| fold(a, context, Operator::Times, 1)),
+    builtin("sum", 1, FIRST | MEMBERS, |a, _| fold(a[0], Operator::Plus, 0)),
+    builtin("product", 1, FIRST | MEMBERS, |a, _| fold(a[0], Operator::Times, 1)),
     builtin("to_number", 1, FIRST, |a, _| to_number(a[0])),
     builtin("format_int", 2, ALL, |a, _| {
         let Value::Number(number) = a[0] else { return Err(NOT_A_NUMBER) };
@@ -58,6 +59,13 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Outcome {
     if operator == Operator::Over && b.as_f64() == Some(0.0) {
         return Err(Fault::Invalid("division by zero"));
     }
+    if operator == Operator::Times
+        && let Some(((above, below), other)) =
+            quotient(left).map(|q| (q, right)).or_else(|| Some((quotient(right)?, left)))
+    {
+        let above = apply(Operator::Times, &above.into(), other)?;
+        return apply(Operator::Over, &above, &below.into());
+    }
     if !(a.is_integer() && b.is_integer())
         && let Some(exact) = Decimal::apply(operator, &a.format_decimal(), &b.format_decimal())
     {
@@ -70,6 +78,24 @@ fn apply(operator: Operator, left: &Value, right: &Value) -> Outcome {
         Operator::Over => a.clone().divide(b),
     };
     computed(result.map_err(|_| TOO_LARGE)?.into())
+}
+
+/// The small integers whose quotient was cut short to give this number. OPA keeps more digits of
+/// one, so that `1 / 3 * 3` is 1 there, and `2 / 3 * 100` is rounded as `200 / 3` is.
+fn quotient(number: &Value) -> Option<(i64, i64)> {
+    let float = number.as_f64().ok().filter(|f| f.fract() != 0.0 && f.abs() < MAX_DIVISOR)?;
+    // The convergents of its continued fraction.
+    let (mut rest, mut before, mut latest) = (float, (0.0, 1.0), (1.0, 0.0));
+    while latest.0 / latest.1 != float {
+        let whole = rest.floor();
+        (before, latest) = (latest, (whole * latest.0 + before.0, whole * latest.1 + before.1));
+        rest = 1.0 / (rest - whole);
+        if latest.1 > MAX_DIVISOR {
+            return None;
+        }
+    }
+    let is_cut_short = float.to_string().len() > 15;
+    is_cut_short.then_some((latest.0 as i64, latest.1 as i64))
 }
 
 /// As in OPA, a whole result is an integer, whatever the operands were.
@@ -117,11 +143,8 @@ impl Decimal {
     }
 }
 
-fn fold(args: &Args<'_>, context: &mut Context, operator: Operator, start: u64) -> Outcome {
-    sequence(args[0])?.try_fold(start.into(), |total, member| {
-        context.open(member);
-        apply(operator, &total, member)
-    })
+fn fold(numbers: &Value, operator: Operator, start: u64) -> Outcome {
+    sequence(numbers)?.try_fold(start.into(), |total, member| apply(operator, &total, member))
 }
 
 fn to_number(value: &Value) -> Outcome {

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use regorus::Value;
 
 use super::{Fault, Outcome, check_text};
-use crate::policy::rego::value::{self, Notation};
+use crate::policy::rego::notation::{self, Notation};
+use crate::policy::rego::value;
 
 /// Go takes a larger width or precision for a mistake.
 const MAX_WIDTH: usize = 1_000_000;
@@ -26,7 +27,7 @@ impl<'v> Operand<'v> {
             Value::Number(_) if !value::is_float(value) => Self::Integer(value),
             Value::Number(number) => Self::Float(number.as_f64().unwrap_or(f64::NAN)),
             Value::String(text) => Self::Text(Cow::Borrowed(text)),
-            other => Self::Text(value::to_text(other, Notation::Rego)?.into()),
+            other => Self::Text(notation::to_text(other, Notation::Rego)?.into()),
         })
     }
 
@@ -68,7 +69,7 @@ struct Printer<'p> {
     out: String,
 }
 
-pub(super) fn sprintf(format: &str, operands: &Value) -> Outcome {
+pub(super) fn sprintf(format: &str, operands: &Value) -> Outcome<String> {
     let Value::Array(operands) = operands else {
         return Err(Fault::Invalid("an argument is not an array"));
     };
@@ -88,7 +89,7 @@ pub(super) fn sprintf(format: &str, operands: &Value) -> Outcome {
         printer.directive();
         check_text(printer.out.len())?;
     }
-    Ok(printer.finish().into())
+    Ok(printer.finish())
 }
 
 impl Printer<'_> {
@@ -209,8 +210,8 @@ impl Spec {
             {
                 made = format!("`{cut}`");
             }
-            'q' => value::quote(cut, &mut made),
-            'v' if self.sharp => value::quote(cut, &mut made),
+            'q' => notation::quote(cut, &mut made),
+            'v' if self.sharp => notation::quote(cut, &mut made),
             's' | 'v' if self.width == 0 => return Some(cut.into()),
             's' | 'v' => made.push_str(cut),
             'x' | 'X' => {
@@ -242,7 +243,7 @@ impl Spec {
             'c' => return Some(self.pad("", &character())),
             'q' => {
                 let mut quoted = String::new();
-                value::quote(&character(), &mut quoted);
+                notation::quote(&character(), &mut quoted);
                 let inside = quoted[1..quoted.len() - 1].replace("\\\"", "\"").replace('\'', "\\'");
                 return Some(self.pad("", &format!("'{inside}'")));
             }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regorus::unstable::{BUILTINS, Expr, Ref, Span};
 use regorus::{Source, Value};
 
-use super::{ALL, Args, Builtin, FIRST, Fault, NONE, Outcome, builtin, string};
+use super::{ALL, Args, Builtin, FIRST, Fault, MEMBERS, Outcome, builtin, string};
 use crate::policy::rego::value;
 
 macro_rules! stock {
@@ -34,10 +34,7 @@ pub(super) const TABLE: &[Builtin] = stock! {
     "object.filter" / 2, ALL;
     "object.keys" / 1, FIRST;
     "object.remove" / 2, ALL;
-    "object.union" / 2, ALL;
-    "object.union_n" / 1, FIRST;
-    "json.patch" / 2, ALL;
-    "graph.reachable" / 2, ALL;
+    "graph.reachable" / 2, ALL | MEMBERS;
     "base64.decode" / 1, FIRST;
     "base64.encode" / 1, FIRST;
     "base64url.decode" / 1, FIRST;
@@ -45,14 +42,12 @@ pub(super) const TABLE: &[Builtin] = stock! {
     "base64url.encode_no_pad" / 1, FIRST;
     "hex.decode" / 1, FIRST;
     "hex.encode" / 1, FIRST;
-    "yaml.unmarshal" / 1, FIRST;
-    "type_name" / 1, NONE;
+    "type_name" / 1, FIRST;
 };
 
 /// Those that need a small change to their arguments or their errors.
 pub(super) const ADAPTED: &[Builtin] = &[
     builtin("base64.is_valid", 1, FIRST, |a, _| or_false(call("base64.is_valid", a))),
-    builtin("yaml.is_valid", 1, FIRST, |a, _| or_false(call("yaml.is_valid", a))),
     builtin("semver.is_valid", 1, FIRST, |a, _| {
         or_false(version(a[0]).and_then(|version| call("semver.is_valid", &[&version])))
     }),

@@ -3,22 +3,27 @@
 use regorus::Value;
 
 use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, NONE, Outcome, SECOND, bounded_array, builtin,
-    check_text, integer, sequence, sprintf, string,
+    ALL, Args, Builtin, Context, FIRST, Fault, MEMBERS, NONE, Outcome, SECOND, bounded_array,
+    builtin, check_text, integer, sequence, sprintf, string,
 };
-use crate::policy::rego::value::{self, Notation, members};
+use crate::policy::rego::notation::{self, Notation};
+use crate::policy::rego::value::members;
 
 pub(super) const TABLE: &[Builtin] = &[
     builtin("startswith", 2, ALL, |a, _| two(a, |text, part| text.starts_with(part))),
     builtin("endswith", 2, ALL, |a, _| two(a, |text, part| text.ends_with(part))),
     builtin("contains", 2, ALL, |a, _| two(a, |text, part| text.contains(part))),
-    builtin("sprintf", 2, NONE, |a, _| sprintf::sprintf(string(a[0])?, a[1])),
-    builtin("internal.template", 2, NONE, |a, _| template(a[0], a[1])),
-    builtin("concat", 2, SECOND, |a, _| {
+    builtin("sprintf", 2, NONE, |a, context| {
+        Ok(context.written(sprintf::sprintf(string(a[0])?, a[1])?, a[1]))
+    }),
+    builtin("internal.template", 2, NONE, |a, context| {
+        Ok(context.written(template(a[0], a[1])?, a[1]))
+    }),
+    builtin("concat", 2, SECOND, |a, context| {
         let (separator, parts) = (string(a[0])?, sequence(a[1])?.map(string));
         let parts = parts.collect::<Outcome<Vec<_>>>()?;
         check_text(parts.iter().map(|part| part.len() + separator.len()).sum())?;
-        Ok(parts.join(separator).into())
+        Ok(context.written(parts.join(separator), a[1]))
     }),
     builtin("lower", 1, FIRST, |a, _| recase(a[0], char::to_lowercase)),
     builtin("upper", 1, FIRST, |a, _| recase(a[0], char::to_uppercase)),
@@ -61,10 +66,10 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("strings.reverse", 1, FIRST, |a, _| {
         Ok(string(a[0])?.chars().rev().collect::<String>().into())
     }),
-    builtin("strings.any_prefix_match", 2, ALL, |a, context| {
+    builtin("strings.any_prefix_match", 2, ALL | MEMBERS, |a, context| {
         any_match(a, context, |text, part| text.starts_with(part))
     }),
-    builtin("strings.any_suffix_match", 2, ALL, |a, context| {
+    builtin("strings.any_suffix_match", 2, ALL | MEMBERS, |a, context| {
         any_match(a, context, |text, part| text.ends_with(part))
     }),
 ];
@@ -97,7 +102,6 @@ fn any_match(args: &Args<'_>, context: &mut Context, matches: fn(&str, &str) -> 
     fn one_or_many(value: &Value) -> Outcome<Vec<&str>> {
         string(value).map(|one| vec![one]).or_else(|_| sequence(value)?.map(string).collect())
     }
-    members(args[0]).for_each(|text| context.open(text));
     let (texts, parts) = (one_or_many(args[0])?, one_or_many(args[1])?);
     for (index, text) in texts.iter().enumerate() {
         if parts.iter().any(|part| matches(text, part)) {
@@ -133,7 +137,7 @@ fn replace_each(patterns: &Value, mut text: &str) -> Outcome {
 }
 
 /// `$"…"`, from its literal pieces and the set of values of each expression between them.
-fn template(pieces: &Value, gaps: &Value) -> Outcome {
+fn template(pieces: &Value, gaps: &Value) -> Outcome<String> {
     let (mut out, mut gaps) = (String::new(), members(gaps));
     for piece in members(pieces) {
         out.push_str(string(piece)?);
@@ -141,10 +145,10 @@ fn template(pieces: &Value, gaps: &Value) -> Outcome {
         match members(gap).collect::<Vec<_>>()[..] {
             [] => out.push_str("<undefined>"),
             [Value::String(text)] => out.push_str(text),
-            [other] => out.push_str(&value::to_text(other, Notation::Rego)?),
+            [other] => out.push_str(&notation::to_text(other, Notation::Rego)?),
             _ => return Err(Fault::Limit("an expression in a template string has several values")),
         }
         check_text(out.len())?;
     }
-    Ok(out.into())
+    Ok(out)
 }

@@ -6,7 +6,8 @@ use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use regorus::Value;
 
 use super::{
-    ALL, Args, Builtin, FIRST, Fault, NONE, Outcome, array, builtin, integer, layout, string,
+    ALL, Args, Builtin, FIRST, Fault, MEMBERS, NONE, Outcome, array, builtin, integer, layout,
+    string,
 };
 
 const OUT_OF_RANGE: Fault = Fault::Invalid("a time is out of range");
@@ -18,20 +19,22 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("time.parse_duration_ns", 1, FIRST, |a, _| {
         duration(string(a[0])?).map(Value::from).ok_or(Fault::Invalid("a duration is malformed"))
     }),
-    builtin("time.format", 1, FIRST, |a, _| {
+    builtin("time.format", 1, FIRST | MEMBERS, |a, _| {
         let named = a[0].as_array().ok().and_then(|parts| parts.get(2)).map(string).transpose()?;
         let named = named.filter(|layout| !layout.is_empty()).unwrap_or("RFC3339Nano");
         Ok(layout::format(named, &zoned(a[0])?).into())
     }),
-    builtin("time.date", 1, FIRST, |a, _| {
+    builtin("time.date", 1, FIRST | MEMBERS, |a, _| {
         zoned(a[0]).map(|time| array(fields(&time)[..3].to_vec()))
     }),
-    builtin("time.clock", 1, FIRST, |a, _| {
+    builtin("time.clock", 1, FIRST | MEMBERS, |a, _| {
         zoned(a[0]).map(|time| array(fields(&time)[3..].to_vec()))
     }),
-    builtin("time.weekday", 1, FIRST, |a, _| Ok(layout::format("Monday", &zoned(a[0])?).into())),
+    builtin("time.weekday", 1, FIRST | MEMBERS, |a, _| {
+        Ok(layout::format("Monday", &zoned(a[0])?).into())
+    }),
     builtin("time.add_date", 4, ALL, add_date),
-    builtin("time.diff", 2, ALL, diff),
+    builtin("time.diff", 2, ALL | MEMBERS, diff),
 ];
 
 fn nanoseconds(time: Timestamp) -> Outcome {

@@ -3,12 +3,12 @@
 
 use regorus::unstable::{AssignOp, BoolOp, Expr, Literal, LiteralStmt, Query, Span};
 
-use super::Written;
 use super::catalog::{Catalog, Unit};
 use super::scope::{Variable, Variables};
+use super::tree::{Key, operands, split_reference};
+use super::{Written, walk};
 use crate::policy::Problem;
 use crate::policy::rego::plain::{Clause, Each, Local, Place, Statement, Term};
-use crate::policy::rego::syntax::{Key, operands, split_reference};
 
 /// Ordering tries a statement again after each pass, which nesting multiplies.
 const MAX_ATTEMPTS: usize = 200_000;
@@ -111,7 +111,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         enclosing.iter().for_each(|&variable| self.mentions[variable] -= 1);
         self.own = enclosing;
         self.unbind_from(bound);
-        let body = std::mem::replace(&mut self.out, outer);
+        let mut body = std::mem::replace(&mut self.out, outer);
+        walk::shorten(&mut body);
         head.map(|(keys, value)| Clause { body, keys, value, is_member })
     }
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use regorus::unstable::{self as ast, Expr, RuleHead, Span};
 
+use super::tree::{Step, static_prefix};
 use crate::policy::Problem;
 use crate::policy::file::PolicyFile;
 use crate::policy::rego::plain::{Kind, Place, Rule, RuleId};
-use crate::policy::rego::syntax::{Parsed, Step, static_prefix};
+use crate::policy::rego::syntax::Parsed;
 
 pub(super) struct Catalog<'a> {
     pub(super) units: Vec<Unit<'a>>,

@@ -8,13 +8,16 @@ mod catalog;
 mod reference;
 mod scope;
 mod term;
+mod tree;
+mod walk;
 
 use regorus::unstable::{self as ast, Expr, RuleHead};
 
 use self::body::Lowerer;
 use self::catalog::{Catalog, Head, Unit};
+use self::tree::{Step, static_prefix};
 use super::plain::{Clause, Definition, Place, Rule};
-use super::syntax::{Parsed, Step, static_prefix};
+use super::syntax::Parsed;
 use crate::policy::Problem;
 use crate::policy::file::PolicyFile;
 

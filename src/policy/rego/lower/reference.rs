@@ -4,8 +4,8 @@ use regorus::unstable::{Expr, WithModifier};
 
 use super::body::{Lowered, Lowerer};
 use super::catalog::Node;
+use super::tree::{Key, Step, split_reference, static_prefix};
 use crate::policy::rego::plain::{Clause, Function, Kind, Place, Replacement, RuleId, Term};
-use crate::policy::rego::syntax::{Key, Step, split_reference, static_prefix};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn reference(&mut self, expr: &'a Expr) -> Lowered<Term> {

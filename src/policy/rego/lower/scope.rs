@@ -9,8 +9,8 @@ use regorus::unstable::{AssignOp, Expr, Literal, Query, Span};
 
 use super::Written;
 use super::catalog::{Catalog, Unit};
+use super::tree::{Key, operands};
 use crate::policy::Problem;
-use crate::policy::rego::syntax::{Key, operands};
 
 /// A variable as it is written. Each `_` is one of its own.
 pub(super) type Variable = usize;

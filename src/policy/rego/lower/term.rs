@@ -4,9 +4,9 @@ use regorus::Value;
 use regorus::unstable::{ArithOp, BinOp, BoolOp, Expr, Query, Ref};
 
 use super::body::{Lowered, Lowerer, Stop};
+use super::tree::{operands, static_prefix};
 use crate::policy::rego::builtins::{self, Builtin};
 use crate::policy::rego::plain::{Function, Kind, Term};
-use crate::policy::rego::syntax::{operands, static_prefix};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn term(&mut self, expr: &'a Expr) -> Lowered<Term> {
