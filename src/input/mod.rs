@@ -12,7 +12,7 @@ use std::fmt;
 
 use crate::json::{self, Document, JsonError};
 use crate::plan::Delta;
-use crate::sanitize::Replaced;
+use crate::sanitize::{Place, Replaced};
 use crate::source::{self, Buffer, STORED_MAGIC, Source};
 use crate::tuning::Tuning;
 pub use error::Error;
@@ -46,6 +46,7 @@ pub struct PolicyInput {
     bytes: Source,
     delta: Delta,
     replaced: Vec<Replaced>,
+    missed: Vec<Place>,
 }
 
 impl PolicyInput {
@@ -80,7 +81,7 @@ impl PolicyInput {
     }
 
     fn opened(bytes: Source, delta: Delta) -> Self {
-        Self { bytes, delta, replaced: Vec::new() }
+        Self { bytes, delta, replaced: Vec::new(), missed: Vec::new() }
     }
 
     /// The document: compact JSON that ends in a newline.
@@ -106,6 +107,12 @@ impl PolicyInput {
     /// Each place that was replaced, if the sanitizer was told to [`explain`](Sanitizer::explain).
     pub fn replaced(&self) -> &[Replaced] {
         &self.replaced
+    }
+
+    /// The places given to [`also_hide`](Sanitizer::also_hide) that may be misspelt: the plan has
+    /// resources of their type, and none has the attribute.
+    pub fn missed(&self) -> &[Place] {
+        &self.missed
     }
 
     pub(crate) fn document(&self) -> Result<Document<'_>, JsonError> {

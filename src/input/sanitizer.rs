@@ -172,10 +172,10 @@ impl Sanitizer {
             Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
         let bytes = contents.assemble(limits.input.min(source::MAX_SIZE), tuning)?;
         let replaced = if self.explain { redaction.explain(&plan, &reports) } else { Vec::new() };
-        let delta = redaction.delta;
+        let (missed, delta) = (redaction.missed(&plan, &rules.also_hide), redaction.delta);
         drop(redaction); // Compressing reuses its memory.
 
         stored::check_size(&bytes, limits.stored, tuning)?;
-        Ok(PolicyInput { bytes: bytes.into(), delta, replaced })
+        Ok(PolicyInput { bytes: bytes.into(), delta, replaced, missed })
     }
 }

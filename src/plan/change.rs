@@ -1,5 +1,7 @@
 //! One entry of `resource_changes`.
 
+use std::borrow::Cow;
+
 use super::fields::{Type, Wanted, locate};
 use super::{Delta, PlanError};
 use crate::json::{Document, Node, Span};
@@ -105,6 +107,10 @@ impl ResourceChange {
         fields[..kept.len()].copy_from_slice(&kept);
         fields[kept.len()..].copy_from_slice(&kept_of_change);
         Ok(Self { span: entry.span(), fields })
+    }
+
+    pub(crate) fn resource_type<'d>(&self, document: &'d Document<'d>) -> Cow<'d, str> {
+        self.get(Field::Type, document).and_then(Node::as_str).unwrap_or_default()
     }
 
     #[inline]

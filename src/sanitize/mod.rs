@@ -10,6 +10,7 @@ mod explain;
 mod key;
 mod marks;
 mod masks;
+mod place;
 mod resource;
 mod token;
 
@@ -19,10 +20,10 @@ use crate::json::Node;
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
 use crate::tuning::{Tuning, prefetch_after};
 use copies::Secrets;
-pub use derived::{Place, PlaceError};
 pub(crate) use edit::{Edit, Editor};
 pub use explain::{Reason, Replaced};
 pub use key::{Key, KeyError};
+pub use place::{Place, PlaceError};
 #[cfg(feature = "rego")]
 pub(crate) use token::{TOKEN_LEN, TOKEN_PREFIX};
 #[cfg(any(feature = "rego", feature = "hcl"))]
@@ -112,6 +113,19 @@ impl Redaction {
         }
         let reports = reports.iter().map(|_| copies.next().unwrap_or_default()).collect();
         Ok(Some(Self { batches, reports, delta }))
+    }
+
+    /// Those of `places` that none of the plan's resources of their type has, though it has some.
+    pub(crate) fn missed(&self, plan: &Plan<'_>, places: &[Place]) -> Vec<Place> {
+        let document = plan.root.document();
+        let is_missed = |place: &&Place| {
+            let changes = self.batches.iter().flat_map(|batch| &batch.changes);
+            let mut concerned =
+                changes.filter(|change| place.concerns(change, document)).peekable();
+            concerned.peek().is_some()
+                && concerned.all(|change| place.find(change, document).is_none())
+        };
+        places.iter().filter(is_missed).cloned().collect()
     }
 
     /// Every replaced place, in the order of the document. `reports` come with their keys.

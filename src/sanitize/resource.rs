@@ -23,33 +23,25 @@ pub(super) fn hide<'d>(
     if rules.also_hide.is_empty() && !masks[..2].iter().flatten().copied().any(Marks::may_be_in) {
         return;
     }
-    let resource_type = field(Field::Type).and_then(Node::as_str).unwrap_or_default();
-    let values = || sides.into_iter().filter_map(|(value, _)| value);
-    let asked = rules.also_hide.iter().flat_map(|place| {
-        let resource_type = &resource_type;
-        values()
-            .chain(masks.into_iter().flatten())
-            .map(move |value| place.find(resource_type, value))
-    });
+    let asked = Marks::union(rules.also_hide.iter().map(|place| place.find(change, plan)));
 
     if rules.marked_only {
         for (side, mask) in sides.into_iter().zip(masks) {
             let own = mask.and_then(|mask| Marks::of(mask, side.1));
-            if let Some(marks) = Marks::union(asked.clone().chain([own])) {
+            if let Some(marks) = Marks::union([asked.clone(), own]) {
                 tokenize(&marks, &[side], edits);
             }
         }
     } else {
         let mut marks = either_side(masks[0], masks[1]);
-        let mut more = Marks::union(asked);
+        let mut more = asked;
         if let Some(marks) = &marks {
             tokenize(marks, &sides, edits);
-            secrets
-                .note_marked(edits[first..].iter().map(|edit| plan.node(edit.span)), change.span);
-            more = Marks::union([
-                more,
-                derived::follow(&resource_type, marks, &values().collect::<Vec<_>>()),
-            ]);
+            let hidden = edits[first..].iter().map(|edit| plan.node(edit.span));
+            secrets.note_marked(hidden, change.span);
+            let derived =
+                derived::follow(&change.resource_type(plan), marks, sides.map(|side| side.0));
+            more = Marks::union([more, derived]);
         }
         if more.is_some() {
             marks = Marks::union([marks, more]);

@@ -213,3 +213,25 @@ fn also_hide_replaces_a_place_in_one_type() {
     assert_eq!(change["after_unknown"], json!({"a": {"b": true}}));
     assert_eq!(input["terraform"]["resource_changes"][1]["change"]["before"]["a"]["b"], 1);
 }
+
+#[test]
+fn also_hide_warns_of_an_attribute_that_its_type_lacks() {
+    let plan = plan_after(r#"{"user_data":null}"#, "false");
+    for (place, warns) in [("t.userdata", true), ("t.user_data", false), ("other.userdata", false)]
+    {
+        let outcome = Scratch::new().pipe(&["--also-hide", place], &plan).ok();
+        assert_eq!(outcome.stderr.contains(place), warns, "{place}: {}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_copy_is_found_wherever_a_long_escaped_string_is_cut_for_searching() {
+    let (secret, hidden) = ("Sixteen-bytes-16", token(r#""Sixteen-bytes-16""#));
+    for length in (16 << 10) - 48..(16 << 10) + 48 {
+        let text = format!(r"\n{}\u0053ixteen-bytes-16\n", "-".repeat(length));
+        let plan = plan_after(&format!(r#"{{"s":"{secret}","copy":"{text}"}}"#), r#"{"s":true}"#);
+        let input = sanitize(plan);
+        let copy = first_change(&input)["after"]["copy"].as_str().unwrap();
+        assert_eq!(copy.trim_matches(['\n', '-']), hidden, "after {length} bytes");
+    }
+}

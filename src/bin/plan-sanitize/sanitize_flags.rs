@@ -119,8 +119,13 @@ impl SanitizeFlags {
     }
 }
 
-/// Lists what `--explain` asked for.
+/// Lists what `--explain` asked for, and each `--also-hide` that found nothing.
 pub fn explain(input: &PolicyInput) {
+    for place in input.missed() {
+        tell(format_args!(
+            "warning: --also-hide {place} hid nothing: no resource of that type has the attribute"
+        ));
+    }
     input.replaced().iter().for_each(|place| tell(format_args!("replaced {place}")));
 }
 
