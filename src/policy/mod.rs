@@ -6,7 +6,6 @@ mod caveats;
 mod clock;
 mod engine;
 mod file;
-#[cfg(feature = "hcl")]
 mod go_regex;
 #[cfg(feature = "hcl")]
 mod hcl;

@@ -9,6 +9,7 @@ use super::{
     ALL, Args, Builtin, Context, FIRST, Fault, Outcome, SECOND, array, bounded_array, builtin,
     check_text, integer, stock, string,
 };
+use crate::policy::go_regex;
 use crate::policy::rego::value::members;
 
 const MAX_CACHED: usize = 256;
@@ -92,8 +93,8 @@ impl Patterns {
 }
 
 fn compile(pattern: &str) -> Outcome<Regex> {
-    let mut builder = RegexBuilder::new(&from_go(pattern)?);
-    builder.octal(true).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
+    let mut builder = RegexBuilder::new(&go_regex::translate(pattern).ok_or(MALFORMED)?);
+    builder.size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
         regex::Error::Syntax(_) => MALFORMED,
         _ => Fault::Limit("a regular expression is too large"),
     })
@@ -119,84 +120,6 @@ fn delimiter(value: &Value) -> Outcome<&str> {
 
 fn literal(c: char) -> String {
     regex::escape(c.encode_utf8(&mut [0; 4]))
-}
-
-/// In Go, `\d`, `\s`, `\w` and `\b` are ASCII, a brace that starts no repetition is itself, and a
-/// class has no nested classes or set operations.
-fn from_go(pattern: &str) -> Outcome<String> {
-    let (mut out, mut rest) = (String::new(), pattern.chars());
-    while let Some(c) = rest.next() {
-        match c {
-            '\\' if rest.as_str().starts_with('Q') => {
-                let quoted = &rest.as_str()[1..];
-                let (quoted, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
-                out += &regex::escape(quoted);
-                rest = after.chars();
-            }
-            '\\' => out += &escape(&mut rest)?,
-            '[' => out += &class(&mut rest)?,
-            '{' if !starts_repetition(rest.as_str()) => out += r"\{",
-            _ => out.push(c),
-        }
-    }
-    Ok(out)
-}
-
-fn starts_repetition(after_brace: &str) -> bool {
-    let Some((counts, _)) = after_brace.split_once('}') else { return false };
-    let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
-    !least.is_empty() && least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit())
-}
-
-fn escape(rest: &mut std::str::Chars<'_>) -> Outcome<String> {
-    Ok(match rest.next().ok_or(MALFORMED)? {
-        'd' => "[0-9]".to_owned(),
-        'D' => "[^0-9]".to_owned(),
-        'w' => "[0-9A-Za-z_]".to_owned(),
-        'W' => "[^0-9A-Za-z_]".to_owned(),
-        's' => r"[\t\n\f\r ]".to_owned(),
-        'S' => r"[^\t\n\f\r ]".to_owned(),
-        c @ ('b' | 'B') => format!(r"(?-u:\{c})"),
-        c @ ('p' | 'P' | 'x') if rest.as_str().starts_with('{') => {
-            let (name, after) = rest.as_str()[1..].split_once('}').ok_or(MALFORMED)?;
-            *rest = after.chars();
-            match name.strip_prefix('^') {
-                Some(name) => format!(r"\{}{{{name}}}", if c == 'p' { 'P' } else { 'p' }),
-                None => format!(r"\{c}{{{name}}}"),
-            }
-        }
-        '1'..='9' if !rest.as_str().starts_with(|c: char| c.is_digit(8)) => return Err(MALFORMED),
-        'u' | 'U' => return Err(MALFORMED),
-        c if c.is_ascii() && !c.is_ascii_alphanumeric() => literal(c),
-        c => format!(r"\{c}"),
-    })
-}
-
-/// From after the opening bracket.
-fn class(rest: &mut std::str::Chars<'_>) -> Outcome<String> {
-    let mut out = "[".to_owned();
-    if rest.as_str().starts_with('^') {
-        out.extend(rest.next());
-    }
-    // Whether a `-` here would make a range from the item before it, and whether one just did.
-    let (start, mut may_range, mut in_range) = (out.len(), false, false);
-    loop {
-        let item = match rest.next().ok_or(MALFORMED)? {
-            ']' if out.len() > start => return Ok(out + "]"),
-            '-' if may_range && !rest.as_str().starts_with(']') => "-".to_owned(),
-            '[' if rest.as_str().starts_with(':')
-                && let Some((name, after)) = rest.as_str().split_once(":]") =>
-            {
-                *rest = after.chars();
-                format!("[{name}:]")
-            }
-            '\\' => escape(rest)?,
-            c => literal(c),
-        };
-        let is_class = item.starts_with('[') || item.starts_with(r"\p") || item.starts_with(r"\P");
-        (may_range, in_range) = (item != "-" && !in_range && !is_class, item == "-");
-        out += &item;
-    }
 }
 
 fn glob_to_regex(glob: &str, delimiters: &str) -> Outcome<String> {
