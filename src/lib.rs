@@ -30,8 +30,7 @@
 //! | evaluate policies | [`policy`], [`verdict`], [`report`] |
 //! | serve views and dry-runs | [`run`] |
 //!
-//! The features `cli`, `rego` and `hcl` are on by default. Without them, a host links the
-//! sanitizer alone.
+//! For just the sanitizer, turn off the default features: `cli`, `rego` and `hcl`.
 
 pub mod context;
 pub mod custom;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub enum Verdict {
     /// Nothing blocks the plan, though there may be warnings.
     Allowed,
-    /// Nothing denies outright, but an overridable policy failed or a blocking one is undecided.
+    /// A person must decide: there is an overridable failure or an undecided finding, and no denial.
     NeedsReview,
     /// A mandatory policy failed.
     Denied,

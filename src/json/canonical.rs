@@ -1,4 +1,6 @@
-//! Canonical JSON: RFC 8785, except that keys sort by code point and numbers keep all their digits.
+//! The one spelling of a value that its token is made from.
+//!
+//! Unlike RFC 8785, it never rounds a number, and it orders keys by code point.
 
 use super::string::{self, Escaping, Part};
 use super::{JsonError, Kind, Node, Sink};
