@@ -41,7 +41,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         env::var("RETIRED_KEYS").unwrap_or_default() + " " + &secret("PLAN_SANITIZE_KEY")?;
     let mut sanitizers = all_keys.split_whitespace().map(|key| Key::new(key).map(Sanitizer::new));
     let mut keys = Keyring::new(sanitizers.next().ok_or("PLAN_SANITIZE_KEY is blank")??);
-    sanitizers.try_for_each(|next| next.map(|next| keys.rotate(next)))?;
+    for next in sanitizers {
+        keys.rotate(next?)?;
+    }
 
     let server = Arc::new(Server {
         runs: runs.into(),

@@ -2,6 +2,12 @@
 
 use crate::{Limits, Sanitizer};
 
+/// A run remembers its key by id, so with two of one id it could be evaluated again with the wrong one.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the keyring already has a key with this id; rotate to a new key, under a new id")]
+#[non_exhaustive]
+pub struct RepeatedKeyId;
+
 /// One sanitizer for new runs, and those of retired keys for the runs that began under them.
 #[derive(Debug)]
 pub struct Keyring {
@@ -16,8 +22,12 @@ impl Keyring {
     }
 
     /// Retires the current key in favour of that of `next`, which needs an id of its own.
-    pub fn rotate(&mut self, next: Sanitizer) {
+    pub fn rotate(&mut self, next: Sanitizer) -> Result<(), RepeatedKeyId> {
+        if self.get(Some(next.key().id())).is_some() {
+            return Err(RepeatedKeyId);
+        }
         self.retired.push(std::mem::replace(&mut self.current, next));
+        Ok(())
     }
 
     pub(super) fn limits(&self) -> &Limits {

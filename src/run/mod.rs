@@ -13,7 +13,7 @@ mod upload;
 use std::time::{Duration, SystemTime};
 
 pub use answer::DryRun;
-pub use keyring::Keyring;
+pub use keyring::{Keyring, RepeatedKeyId};
 pub use refusal::Refusal;
 use serde::{Deserialize, Serialize};
 pub use store::{Artifact, Store};

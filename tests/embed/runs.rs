@@ -110,7 +110,8 @@ fn a_re_evaluation_keeps_the_first_key_and_the_labels_but_no_other_fact() {
     let first = input_of(&host.evaluate());
     assert!(first["terraform"].to_string().contains("sanitized:v1:"));
 
-    host.keys.rotate(sanitizer(NEXT_KEY));
+    host.keys.rotate(sanitizer(NEXT_KEY)).unwrap();
+    assert!(host.keys.rotate(sanitizer(NEXT_KEY)).is_err(), "an id may name only one key");
     host.context.stack.labels = vec!["edited".to_owned()];
     host.context.stack.name = Some("renamed".to_owned());
     host.run = serde_json::from_value(json!(host.run)).unwrap();
