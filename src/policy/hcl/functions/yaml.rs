@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use foldhash::HashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 
 use super::Call;
 use super::encoding::{reserve_text, text_too_deep};
@@ -19,25 +19,29 @@ pub(super) fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     // The collections that are open, each with its anchor. Documents are the items of `items` at the end.
     let mut open: Vec<(usize, Vec<Value>)> = Vec::new();
     let mut items = Vec::new();
-    for event in Parser::new_from_str(&text) {
+    // Terraform's parser descends from libyaml, which departs from the standard here.
+    let mut options = Options::default();
+    options.block_scalar_eof_without_line_feed = true;
+    for event in Parser::new_from_str_with_options(&text, options) {
         call.budget.allocate_values(2)?;
         let (anchor, value) = match event.map_err(malformed)?.0 {
-            Event::Scalar(text, style, anchor, tag) => {
+            Event::Scalar { value: text, style, anchor_id: anchor, tag, .. } => {
                 (anchor, scalar(&text, style, tag.as_deref())?)
             }
-            Event::Alias(anchor) => {
+            Event::Alias { anchor_id: anchor, .. } => {
                 (0, anchors.get(&anchor).cloned().ok_or(Fault::new("an alias refers to itself"))?)
             }
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+            Event::SequenceStart { anchor_id: anchor, .. }
+            | Event::MappingStart { anchor_id: anchor, .. } => {
                 open.push((anchor, std::mem::take(&mut items)));
                 continue;
             }
-            end @ (Event::SequenceEnd | Event::MappingEnd) => {
+            end @ (Event::SequenceEnd { .. } | Event::MappingEnd { .. }) => {
                 let (anchor, outer) = open.pop().unwrap_or_default();
                 let inner = std::mem::replace(&mut items, outer);
                 (
                     anchor,
-                    call.budget.admit(if end == Event::MappingEnd {
+                    call.budget.admit(if matches!(end, Event::MappingEnd { .. }) {
                         mapping(&inner)?
                     } else {
                         Value::list(inner)
@@ -56,8 +60,8 @@ pub(super) fn yamldecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 }
 
 fn malformed(error: ScanError) -> Fault {
-    match error.info() {
-        "recursion limit exceeded" => text_too_deep(),
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => text_too_deep(),
         _ => Fault::new("the text is not valid YAML"),
     }
 }
@@ -74,8 +78,8 @@ fn mapping<'a>(keys_and_values: &[Value<'a>]) -> Outcome<'a> {
 }
 
 fn scalar<'a>(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome<'a> {
-    let is_string = match tag.map(|tag| (tag.is_yaml_core_schema(), tag.suffix.as_str())) {
-        None => style != ScalarStyle::Plain,
+    let is_string = match tag.map(|tag| (tag.is_yaml_core_schema(), tag.suffix())) {
+        None => !matches!(style, ScalarStyle::Plain { .. }),
         Some((true, "str" | "binary")) => true,
         Some((true, "int" | "float" | "bool" | "null" | "timestamp")) => false,
         Some(_) => return fail("the text has a tag that is not supported"),
