@@ -94,6 +94,8 @@ pub fn values(expression: &str) -> Option<[Option<String>; 3]> {
             .first()
             .filter(|finding| finding.status == Status::Deny)
             .map(|finding| finding.message.clone())
+            // `core::sensitive` withholds a message, or not, by which operand of `&&` decided.
+            .filter(|message| message != "(sensitive value)")
     }))
 }
 
