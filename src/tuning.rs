@@ -18,7 +18,7 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { level: Level::new(), task_size: 256 << 10, parallel_from: 1 << 20 }
+        Self { level: Level::new(), task_size: 512 << 10, parallel_from: 1 << 20 }
     }
 }
 

@@ -8,16 +8,19 @@ use super::Sink;
 
 const BLOCK: usize = 32;
 
-/// A bit for each `wanted` byte among the [`BLOCK`] bytes from `at` on, or those that there are.
+/// A bit for each of the one or two `wanted` bytes among the [`BLOCK`] bytes from `at` on.
 ///
 /// Strings are mostly short, so this is inlined with the instructions that every processor has.
 #[inline(always)]
-fn bits(text: &[u8], at: usize, wanted: u8) -> u64 {
+fn bits<const N: usize>(text: &[u8], at: usize, wanted: &[u8; N]) -> u64 {
     match text[at..].first_chunk() {
         Some(block) => dispatch!(Level::baseline(), simd => {
-            u8x32::load_array_ref(simd, block).simd_eq(wanted).to_bitmask()
+            let block = u8x32::load_array_ref(simd, block);
+            (block.simd_eq(wanted[0]) | block.simd_eq(wanted[N - 1])).to_bitmask()
         }),
-        None => text[at..].iter().rfold(0, |bits, &byte| bits << 1 | u64::from(byte == wanted)),
+        None => {
+            text[at..].iter().rfold(0, |bits, byte| bits << 1 | u64::from(wanted.contains(byte)))
+        }
     }
 }
 
@@ -25,7 +28,7 @@ fn bits(text: &[u8], at: usize, wanted: u8) -> u64 {
 #[inline(always)]
 pub(super) fn plain_end(text: &[u8], mut at: usize) -> usize {
     loop {
-        let found = bits(text, at, b'"') | bits(text, at, b'\\');
+        let found = bits(text, at, br#""\"#);
         if found != 0 {
             return at + found.trailing_zeros() as usize;
         }
@@ -44,8 +47,8 @@ fn end_after_escapes(text: &[u8], backslash: usize) -> usize {
     let mut at = backslash + 1;
     loop {
         // A quote after just one backslash is escaped. After more, they must be counted.
-        let after_one = bits(text, at - 1, b'\\') & !bits(text, at - 2, b'\\');
-        let mut quotes = bits(text, at, b'"') & !after_one;
+        let after_one = bits(text, at - 1, br"\") & !bits(text, at - 2, br"\");
+        let mut quotes = bits(text, at, b"\"") & !after_one;
         while quotes != 0 {
             let quote = at + quotes.trailing_zeros() as usize;
             if text[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
@@ -191,7 +194,7 @@ pub(crate) fn each_window(
     let mut filled = 0;
     while at < spelled.len() {
         let (start, end) = (at, spelled.len().min(at + BLOCK));
-        let backslashes = bits(spelled, start, b'\\');
+        let backslashes = bits(spelled, start, br"\");
         while at < end {
             let plain = ((backslashes >> (at - start)).trailing_zeros() as usize).min(end - at);
             // Copying a whole block and keeping part of it is quicker than copying the part.
