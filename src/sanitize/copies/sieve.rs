@@ -75,7 +75,7 @@ struct Filter(Vec<u64>);
 impl Filter {
     fn new(items: usize) -> Self {
         // A word for each item while the filter fits the cache, and a quarter beyond that.
-        let words = items.min(1 << 15).max(items / 4).clamp(1 << 9, 1 << 20);
+        let words = items.min(1 << 13).max(items / 4).clamp(1 << 9, 1 << 20);
         Self(vec![0; words.next_power_of_two()])
     }
 
