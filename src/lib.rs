@@ -39,7 +39,6 @@ mod json;
 mod plan;
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod policy;
-#[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod report;
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod run;

@@ -260,3 +260,11 @@ fn a_checkov_report_arrives_intact_but_for_the_secrets_that_it_quotes() {
     assert_eq!(hidden["summary"], written["summary"]);
     assert_eq!(hidden["results"]["failed_checks"][0], written["results"]["failed_checks"][0]);
 }
+
+#[test]
+fn a_file_name_gives_no_order_to_a_ci_runner() {
+    let scratch = Scratch::new();
+    scratch.write("##[error]x.custom.zenfra.json", "{}");
+    let stderr = scratch.run(&["collect", "."]).ok().stderr;
+    assert!(stderr.contains(r"##\[error]x"), "{stderr}");
+}

@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use plan_sanitize::report::Printable;
+
 /// What ends a command with exit code 2.
 #[derive(Debug)]
 pub struct Failure {
@@ -48,9 +50,7 @@ failure_from!(
 
 /// Writes one line to standard error. Whatever users' text it holds stays text.
 pub fn tell(line: impl Display) {
-    let escaped =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    let line: String = line.to_string().chars().map(escaped).collect();
+    let line = format!("{}\n", Printable(&line.to_string()));
     // With standard error gone, there is nowhere to say so.
-    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    let _ = io::stderr().write_all(line.as_bytes());
 }
