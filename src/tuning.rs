@@ -5,6 +5,9 @@ use std::ops::Range;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
+/// A shorter text stays on the calling thread, as waking a pool would cost more than it saves.
+pub(crate) const PARALLEL_BYTES: usize = 1 << 20;
+
 /// The instruction set, and the sizes at which work is divided.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
@@ -12,13 +15,13 @@ pub struct Tuning {
     pub level: Level,
     /// About how many bytes of text one task takes.
     pub task_size: usize,
-    /// Texts shorter than this stay on the calling thread, as waking a pool would cost more.
+    /// Texts shorter than this stay on the calling thread.
     pub parallel_from: usize,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { level: Level::new(), task_size: 512 << 10, parallel_from: 1 << 20 }
+        Self { level: Level::new(), task_size: 512 << 10, parallel_from: PARALLEL_BYTES }
     }
 }
 

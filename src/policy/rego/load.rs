@@ -9,9 +9,8 @@ use super::reach::{Need, Reach, WHOLE};
 use super::value;
 use crate::json::{Kind, Node};
 use crate::sanitize::TOKEN_PREFIX;
+use crate::tuning::PARALLEL_BYTES;
 
-/// An array of fewer bytes is loaded on the calling thread.
-const PARALLEL_BYTES: usize = 1 << 20;
 /// Longer texts seldom repeat, so looking them up would cost more than it saves.
 const MAX_SHARED_BYTES: usize = 2048;
 

@@ -45,10 +45,8 @@ use super::engine::{Engine, Files};
 use super::file::PolicyFile;
 use super::{Options, Problem, TestRun};
 use crate::json::Node;
+use crate::tuning::PARALLEL_BYTES;
 use crate::verdict::{Enforcement, Finding, Policy, Status};
-
-/// A smaller input is evaluated on the calling thread.
-const PARALLEL_BYTES: usize = 1 << 20;
 
 /// Compiled Rego policies.
 pub(super) struct Rego {
