@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::layout::{self, FULL, separate, write_or_null};
-use super::{Attachments, Error, INPUT_VERSION};
+use super::{Attachments, Error, INPUT_VERSION, hidden};
 use crate::context::{Commit, Run, Stack};
 use crate::custom::Collection;
 use crate::json::{Length, Node, Sink};
@@ -72,6 +72,9 @@ impl Contents<'_> {
             Section::Closing => {
                 self.write_checks(out)?;
                 self.write_reports(editor, out)?;
+                out.put(br#","hidden":"#);
+                hidden::write(self.plan, self.key, out);
+                out.put(b"}\n");
             }
         }
         Ok(())
@@ -108,7 +111,7 @@ impl Contents<'_> {
 
         let Attachments { context, collection } = self.attachments;
         let delta = self.redaction.delta;
-        let plan_has_changes = delta.total > 0 || self.plan.changes_outputs;
+        let plan_has_changes = delta.total > 0 || self.plan.changes_more_than_resources;
         let custom_inputs = collection.as_ref().map_or("absent", |found| found.status().as_str());
         let facts = Facts {
             input_version: INPUT_VERSION,
@@ -152,7 +155,7 @@ impl Contents<'_> {
             separate(index, out);
             out.put(format!("{}:{}", json!(key), json!(status.as_str())).as_bytes());
         }
-        out.put(b"}}}\n");
+        out.put(b"}}");
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod error;
+mod hidden;
 mod layout;
 mod parts;
 mod sanitizer;

@@ -91,6 +91,11 @@ impl<'d> Node<'d> {
     }
 
     #[inline]
+    pub(crate) fn is_string(self) -> bool {
+        self.first_byte() == b'"'
+    }
+
+    #[inline]
     pub(crate) fn as_bool(self) -> Option<bool> {
         (self.kind() == Kind::Bool).then(|| self.first_byte() == b't')
     }

@@ -3,6 +3,11 @@
 /// Takes bytes and cannot fail. Code that writes to one can also measure or hash what it writes.
 pub(crate) trait Sink {
     fn put(&mut self, bytes: &[u8]);
+
+    #[inline]
+    fn put_all<const N: usize>(&mut self, parts: [&[u8]; N]) {
+        parts.into_iter().for_each(|part| self.put(part));
+    }
 }
 
 impl Sink for Vec<u8> {

@@ -80,7 +80,7 @@ impl ResourceChange {
             locate(change, &CHANGE, &mut of_change)?;
         }
         let [kept_of_change @ .., importing, _, _] = of_change;
-        let ([address, ..], [actions, .., replace_paths]) = (kept, kept_of_change);
+        let ([address, _, mode, ..], [actions, .., replace_paths]) = (kept, kept_of_change);
         let [address, previous_address, actions, replace_paths, importing] =
             [address, previous_address, actions, replace_paths, importing].map(node);
 
@@ -98,7 +98,10 @@ impl ResourceChange {
                 _ => {}
             }
         }
-        *delta += own;
+        // OpenTofu lists the ephemeral resources that it opens, which leave nothing behind.
+        if !node(mode).is_some_and(|mode| mode.is_str("ephemeral")) {
+            *delta += own;
+        }
         for path in replace_paths.into_iter().flat_map(Node::elements) {
             Type::LIST.check("replace_paths[]", path)?;
         }

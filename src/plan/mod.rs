@@ -3,6 +3,7 @@
 //! Deciding what in them is secret belongs to [`crate::sanitize`].
 
 mod change;
+mod configuration;
 mod delta;
 mod error;
 mod fields;
@@ -11,12 +12,13 @@ use std::collections::HashSet;
 
 use crate::json::{Items, Node};
 pub(crate) use change::{Field, ResourceChange};
+pub(crate) use configuration::{Module, Setting};
 pub use delta::Delta;
 pub use error::PlanError;
 use fields::{Type, Wanted, pick};
 
 /// The fields that are kept as they are, then those that are looked into.
-static FIELDS: [Wanted; 11] = [
+static FIELDS: [Wanted; 13] = [
     Type::TEXT.named("format_version"),
     Type::TEXT.named("terraform_version"),
     Type::BOOL.named("complete"),
@@ -28,6 +30,8 @@ static FIELDS: [Wanted; 11] = [
     Type::OBJECT.named("output_changes"),
     Type::OBJECT.named("variables"),
     Type::OBJECT.named("configuration"),
+    Type::LIST.named("resource_drift"),
+    Type::LIST.named("action_invocations"),
 ];
 
 /// A plan, or the `terraform` part of a policy input, which has the same shape.
@@ -38,7 +42,10 @@ pub(crate) struct Plan<'d> {
     checks: Option<Node<'d>>,
     /// The values of the root variables that are declared sensitive.
     pub(crate) sensitive_variables: Vec<Node<'d>>,
-    pub(crate) changes_outputs: bool,
+    pub(crate) root_module: Option<Module<'d>>,
+    action_invocations: Option<Node<'d>>,
+    /// Whether applying it changes an output, invokes an action or saves a refresh.
+    pub(crate) changes_more_than_resources: bool,
 }
 
 impl<'d> Plan<'d> {
@@ -52,6 +59,8 @@ impl<'d> Plan<'d> {
             outputs,
             variables,
             configuration,
+            drift,
+            action_invocations,
         ] = pick(Some(root), &FIELDS)?;
         let version = (header[0].and_then(Node::as_str))
             .filter(|_| planned_values.or(resource_changes).is_some())
@@ -61,13 +70,24 @@ impl<'d> Plan<'d> {
             Some(("0", _)) => return Err(PlanError::OldFormat),
             _ => return Err(PlanError::UnknownFormat),
         }
+        let [root_module] = pick(configuration, const { &[Type::OBJECT.named("root_module")] })?;
+        let has_items =
+            |list: Option<Node<'_>>| list.is_some_and(|l| l.elements().next().is_some());
+        // OpenTofu writes no `applyable`, but only its refresh-only plans list no resource at all.
+        let [.., applyable] = header;
+        let saves_drift = has_items(drift)
+            && applyable.and_then(Node::as_bool).unwrap_or(!has_items(resource_changes));
         let plan = Self {
             root,
             header,
             resource_changes,
             checks,
-            sensitive_variables: sensitive_variables(variables, configuration)?,
-            changes_outputs: changes_outputs(outputs)?,
+            sensitive_variables: sensitive_variables(variables, root_module)?,
+            root_module: root_module.map(Module),
+            action_invocations,
+            changes_more_than_resources: changes_outputs(outputs)?
+                || has_items(action_invocations)
+                || saves_drift,
         };
         plan.checks().try_for_each(|check| check.map(drop))?;
         Ok(plan)
@@ -89,6 +109,12 @@ impl<'d> Plan<'d> {
         })
     }
 
+    /// The addresses of the actions that applying the plan invokes.
+    pub(crate) fn invoked_actions(&self) -> impl Iterator<Item = Node<'d>> {
+        let invocations = self.action_invocations.into_iter().flat_map(Node::elements);
+        invocations.filter_map(|invocation| invocation.get("address").filter(|a| a.is_string()))
+    }
+
     /// The entries of `resource_changes`, not yet read, in runs that suit one task each.
     pub(crate) fn entries(&self) -> Vec<Items<'d>> {
         self.resource_changes.map(|entries| entries.elements().runs()).unwrap_or_default()
@@ -97,9 +123,8 @@ impl<'d> Plan<'d> {
 
 fn sensitive_variables<'d>(
     variables: Option<Node<'d>>,
-    configuration: Option<Node<'d>>,
+    root_module: Option<Node<'d>>,
 ) -> Result<Vec<Node<'d>>, PlanError> {
-    let [root_module] = pick(configuration, const { &[Type::OBJECT.named("root_module")] })?;
     let [declarations] = pick(root_module, const { &[Type::OBJECT.named("variables")] })?;
     let mut sensitive = HashSet::new();
     for (name, declaration) in named_objects("variables.*", declarations)? {

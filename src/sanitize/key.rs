@@ -97,6 +97,14 @@ impl Key {
         Ok(token.into_iter().map(char::from).collect())
     }
 
+    /// The tokens of `true` and `false`, in an order that does not say which is which.
+    pub(crate) fn boolean_tokens(&self) -> [Token; 2] {
+        let mut tokens = ["true", "false"]
+            .map(|json| token::spell(&self.mac.clone().chain_update(json).finalize().into_bytes()));
+        tokens.sort_unstable();
+        tokens
+    }
+
     pub(super) fn token_of(&self, value: Node<'_>) -> Result<Token, JsonError> {
         let mut mac = self.mac.clone();
         write_canonical(value, &mut mac)?;

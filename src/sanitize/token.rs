@@ -3,7 +3,7 @@
 pub(crate) const TOKEN_PREFIX: &str = "sanitized:v1:";
 pub(crate) const TOKEN_LEN: usize = TOKEN_PREFIX.len() + 32;
 
-pub(super) type Token = [u8; TOKEN_LEN];
+pub(crate) type Token = [u8; TOKEN_LEN];
 
 /// The token for a MAC, of which it shows the first half.
 pub(super) fn spell(mac: &[u8]) -> Token {

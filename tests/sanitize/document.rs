@@ -164,3 +164,48 @@ fn every_path_is_present_in_the_barest_plan() {
     });
     assert_eq!(sanitize(r#"{"format_version":"1.0","planned_values":{}}"#)["terraform"], expected);
 }
+
+#[test]
+fn actions_and_refreshes_are_changes_and_ephemeral_resources_are_none() {
+    let has_changes = |plan: &[u8]| sanitize(plan)["zenfra"]["run"]["plan_has_changes"] == true;
+    let action = corpus::read("effects/action-only.json");
+    assert!(has_changes(&action));
+    assert_eq!(sanitize(action)["hidden"]["actions"], json!(["action.local_command.greet"]));
+
+    let refresh = String::from_utf8(corpus::read("effects/refresh-only.json")).unwrap();
+    assert!(has_changes(refresh.as_bytes()));
+    assert!(has_changes(refresh.replace(r#""applyable":true,"#, "").as_bytes()), "as in OpenTofu");
+    assert!(!has_changes(
+        refresh.replace(r#""applyable":true"#, r#""applyable":false"#).as_bytes()
+    ));
+
+    let ephemeral = sanitize(corpus::read("effects/ephemeral.json"));
+    assert_eq!(ephemeral["zenfra"]["run"]["delta"]["total"], 1);
+}
+
+#[test]
+fn hidden_mirrors_what_the_configuration_sets_without_its_values() {
+    let (constant, reference) = (json!({"constant_value": "V"}), json!({"references": ["var.v"]}));
+    let expressions = json!({
+        "constant": constant, "reference": reference, "impure": {},
+        "single": {"constant": constant, "references": reference},
+        "list": [{"constant": constant}, {}],
+        "map": {"label": {"reference": reference}},
+    });
+    let inner = json!({"resources": [{"address": "t.x", "expressions": expressions}]});
+    let root = json!({
+        "resources": [{"address": "data.t.y"}],
+        "module_calls": {"a": {"module": {"module_calls": {"b": {"module": inner}}}}},
+    });
+    let plan = json!({"format_version": "1.2", "planned_values": {}, "configuration": {"root_module": root}});
+    let expected = json!({
+        "data.t.y": {},
+        "module.a.module.b.t.x": {
+            "reference": true, "impure": true,
+            "single": {"constant": true, "references": true},
+            "list": [{"constant": true}, {}],
+            "map": {"label": {"reference": true}},
+        },
+    });
+    assert_eq!(sanitize(plan.to_string())["hidden"]["configured"], expected);
+}

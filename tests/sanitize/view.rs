@@ -9,6 +9,7 @@ use crate::support::{Scratch, corpus};
 
 /// The view of `input`, by taking away what it must not show.
 fn expected_view(mut input: Value) -> Value {
+    input.as_object_mut().unwrap().remove("hidden");
     let terraform = input["terraform"].as_object_mut().unwrap();
     terraform.remove("checks");
     for entry in terraform["resource_changes"].as_array_mut().unwrap() {

@@ -3,6 +3,7 @@
 //! It shares no code with the product, and expects a plan whose own fields have the right types.
 
 pub mod copies;
+mod hidden;
 pub mod json;
 mod marks;
 pub mod token;
@@ -59,6 +60,7 @@ impl Reference {
             ("zenfra", self.header(plan)),
             ("terraform", Json::object(terraform)),
             ("third_party_metadata", Json::object(third_party)),
+            ("hidden", hidden::of(plan, &self.key)),
         ]))
     }
 
@@ -153,7 +155,14 @@ impl Reference {
 
         let outputs = plan.get("output_changes").members().iter();
         let mut output_actions = outputs.flat_map(|(_, output)| output.get("actions").strings());
-        let has_changes = total > 0 || output_actions.any(|action| action != "no-op");
+        let is_applyable = match plan.get("applyable") {
+            Json::Bool(applyable) => *applyable,
+            _ => entries.is_empty(),
+        };
+        let has_changes = total > 0
+            || output_actions.any(|action| action != "no-op")
+            || !plan.get("action_invocations").elements().is_empty()
+            || is_applyable && !plan.get("resource_drift").elements().is_empty();
         let custom_inputs = if self.reports.is_empty() { "absent" } else { "ok" };
         let key_id = Json::string(&self.key_id);
 

@@ -1,0 +1,61 @@
+//! Writes `hidden`: what a policy engine must know, beside the values, to tell which of them it
+//! cannot see. It holds no value of the plan.
+
+use super::layout::separate;
+use crate::json::{Node, Sink};
+use crate::plan::{Plan, Setting};
+use crate::sanitize::Key;
+
+pub(super) fn write(plan: &Plan<'_>, key: &Key, out: &mut impl Sink) {
+    let [first, second] = key.boolean_tokens();
+    out.put_all([br#"{"booleans":[""#, &first, br#"",""#, &second, br#""],"configured":{"#]);
+    write_configured(plan, out);
+    out.put(br#"},"actions":["#);
+    for (index, address) in plan.invoked_actions().enumerate() {
+        separate(index, out);
+        address.write_compact(out);
+    }
+    out.put(b"]}");
+}
+
+/// For each resource of the configuration, the settings that may be known only after apply.
+fn write_configured(plan: &Plan<'_>, out: &mut impl Sink) {
+    let Some(root) = plan.root_module else { return };
+    let mut count = 0;
+    root.each(&mut |prefix, module| {
+        for resource in module.resources() {
+            let Some(address) = resource.get("address").and_then(Node::as_spelled_str) else {
+                continue;
+            };
+            separate(count, out);
+            count += 1;
+            out.put_all([b"\"", prefix.as_bytes(), address.as_bytes(), b"\":"]);
+            let settings = resource.get("expressions").into_iter().flat_map(Node::members);
+            let may_be_pending =
+                |&(_, setting): &(_, Node<'_>)| !matches!(Setting::of(setting), Setting::Constant);
+            write_skeleton(settings.filter(may_be_pending), out);
+        }
+    });
+}
+
+/// Writes a block's settings with `true` in the place of each expression.
+fn write_skeleton<'d>(settings: impl Iterator<Item = (Node<'d>, Node<'d>)>, out: &mut impl Sink) {
+    out.put(b"{");
+    for (index, (name, setting)) in settings.enumerate() {
+        separate(index, out);
+        out.put_all([name.raw().as_bytes(), b":"]);
+        match Setting::of(setting) {
+            Setting::Constant | Setting::Computed => out.put(b"true"),
+            Setting::Block(block) => write_skeleton(block.members(), out),
+            Setting::Blocks(blocks) => {
+                out.put(b"[");
+                for (index, block) in blocks.elements().enumerate() {
+                    separate(index, out);
+                    write_skeleton(block.members(), out);
+                }
+                out.put(b"]");
+            }
+        }
+    }
+    out.put(b"}");
+}
