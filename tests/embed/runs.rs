@@ -259,3 +259,12 @@ fn a_full_store_loses_reports_and_never_passes_a_run() {
         host.run.evaluate(&host.echo, Context::default(), &host.keys, &mut full, host.now);
     assert_not_evaluated(evaluation.unwrap(), "storage_failed");
 }
+
+#[test]
+fn a_run_that_the_first_release_stored_opens_whole() {
+    let stored = support::corpus::read("format-1/run.json");
+    let run: Run = serde_json::from_slice(&stored).unwrap();
+    let evaluated = SystemTime::UNIX_EPOCH + Duration::from_secs(1_798_887_492);
+    assert_eq!(run.evaluation(evaluated).unwrap().verdict(), Verdict::Denied);
+    assert_eq!(json!(run), serde_json::from_slice::<Value>(&stored).unwrap());
+}
