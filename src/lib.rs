@@ -34,11 +34,17 @@
 
 pub mod context;
 pub mod custom;
+#[cfg(any(feature = "rego", feature = "hcl"))]
+mod eval;
+#[cfg(feature = "hcl")]
+mod hcl;
 mod input;
 mod json;
 mod plan;
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod policy;
+#[cfg(feature = "rego")]
+mod rego;
 pub mod report;
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub mod run;

@@ -1,7 +1,7 @@
 //! Findings that no policy gives: facts of an input that would let policies pass by accident.
 
-use super::engine::{Files, at};
-use super::file::PolicyFile;
+use crate::eval::engine::{Files, at};
+use crate::eval::file::PolicyFile;
 use crate::json::Node;
 use crate::sanitize::contains_token;
 use crate::verdict::{Finding, Position, Status};

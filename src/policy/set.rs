@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::clock::Clock;
-use super::engine::{Engine, Files, Language, at};
 use super::sources::NAMING;
 use super::{HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats};
+use crate::eval::clock::Clock;
+use crate::eval::engine::{Engine, Files, Language, at};
 use crate::input::PolicyInput;
 use crate::json::Node;
 use crate::verdict::{Enforcement, Evaluation, Finding, Policy, Position, Status, Waiver};

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use super::engine::{DataFile, Files};
-use super::file::PolicyFile;
 use super::{LoadError, Problem};
+use crate::eval::engine::{DataFile, Files};
+use crate::eval::file::PolicyFile;
 use crate::source::{self, Source};
 
 /// The size of the largest policy, test or data file.

@@ -1,0 +1,78 @@
+//! Binary operators and the conditional.
+
+use hcl_edit::expr::BinaryOperator;
+
+use super::Evaluator;
+use crate::hcl::program::{Expr, Kind};
+use crate::hcl::stop::{Outcome, Stop, keep_unknown};
+use crate::hcl::value::{Number, Value};
+
+impl<'a> Evaluator<'a, '_> {
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        operands: &'a [Expr; 2],
+    ) -> Outcome<'a> {
+        let arithmetic: fn(&Number, &Number) -> Outcome<'a> = match operator {
+            BinaryOperator::And => return self.logical(false, operands).map(Value::Bool),
+            BinaryOperator::Or => return self.logical(true, operands).map(Value::Bool),
+            BinaryOperator::Eq => return self.equal(operands).map(Value::Bool),
+            BinaryOperator::NotEq => return self.equal(operands).map(|equal| Value::Bool(!equal)),
+            BinaryOperator::Less => |a, b| Ok((a < b).into()),
+            BinaryOperator::LessEq => |a, b| Ok((a <= b).into()),
+            BinaryOperator::Greater => |a, b| Ok((a > b).into()),
+            BinaryOperator::GreaterEq => |a, b| Ok((a >= b).into()),
+            BinaryOperator::Plus => |a, b| a.add(b).map(Value::Number),
+            BinaryOperator::Minus => |a, b| a.subtract(b).map(Value::Number),
+            BinaryOperator::Mul => |a, b| a.multiply(b).map(Value::Number),
+            BinaryOperator::Div => |a, b| a.divide(b).map(Value::Number),
+            BinaryOperator::Mod => |a, b| a.remainder(b).map(Value::Number),
+        };
+        match (self.number(&operands[0]), self.number(&operands[1])) {
+            (Ok(left), Ok(right)) => self.budget.admit(arithmetic(&left, &right)?),
+            // A mistake is a mistake whatever the other side turns out to be.
+            (Err(Stop::Unknown(_)), Err(fault @ Stop::Fault(_))) => Err(fault),
+            (Err(stop), _) | (_, Err(stop)) => Err(stop),
+        }
+    }
+
+    fn number(&mut self, expr: &'a Expr) -> Result<Number, Stop> {
+        let value = self.eval(expr)?;
+        self.budget.scan(value.measure().weight)?;
+        value.to_number().map_err(|stop| stop.at(expr.span))
+    }
+
+    fn equal(&mut self, [left, right]: &'a [Expr; 2]) -> Result<bool, Stop> {
+        let (left, right) = (keep_unknown(self.eval(left))?, self.eval(right)?);
+        self.budget.scan(left.measure().weight.min(right.measure().weight))?;
+        left.equals(&right)
+    }
+
+    /// `&&` and `||`. A `deciding` operand on either side discards the other's error or unknown.
+    fn logical(&mut self, deciding: bool, [left, right]: &'a [Expr; 2]) -> Result<bool, Stop> {
+        match self.truth(left) {
+            Ok(value) if value == deciding => Ok(deciding),
+            Ok(_) => self.truth(right),
+            Err(stop) if stop.is_fatal() => Err(stop),
+            Err(stop) => match self.truth(right) {
+                Ok(value) if value == deciding => Ok(deciding),
+                Err(fatal) if fatal.is_fatal() => Err(fatal),
+                // The right may yet decide, so `core::try` must not take the left's error as final.
+                Err(unknown @ Stop::Unknown(_)) if matches!(stop, Stop::Fault(_)) => Err(unknown),
+                _ => Err(stop),
+            },
+        }
+    }
+
+    pub(super) fn conditional(&mut self, [condition, yes, no]: &'a [Expr; 3]) -> Outcome<'a> {
+        let (taken, other) = if self.truth(condition)? { (yes, no) } else { (no, yes) };
+        match (self.eval(taken)?, &other.kind) {
+            // Terraform gives both results one type. The other is not evaluated, but may show its type.
+            (
+                value @ (Value::Bool(_) | Value::Number(_)),
+                Kind::Constant(Value::String(_)) | Kind::Template(_),
+            ) => value.to_text().map(Value::String),
+            (value, _) => Ok(value),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! String templates, and the messages of findings.
+
+use std::sync::Arc;
+
+use super::{Evaluator, Marked};
+use crate::hcl::budget::Budget;
+use crate::hcl::program::{Expr, Kind};
+use crate::hcl::stop::{Outcome, Stop, keep_unknown};
+use crate::hcl::value::{Opaque, Unknown, Value};
+
+/// What stands for anything computed from a sensitive input.
+pub(crate) const SENSITIVE: &str = "(sensitive value)";
+
+/// Text under construction, which is as hidden as its most hidden part.
+#[derive(Default)]
+struct Draft {
+    text: String,
+    unknown: Option<Arc<Unknown>>,
+    opaque: Option<Arc<Opaque>>,
+}
+
+impl Draft {
+    fn push(&mut self, part: &Value, budget: &mut Budget) -> Result<(), Stop> {
+        let text = match part {
+            Value::Unknown(unknown) => {
+                self.unknown.get_or_insert_with(|| Arc::clone(unknown));
+                unknown.sketch.as_deref().unwrap_or(unknown.placeholder())
+            }
+            Value::Opaque(opaque) => {
+                self.opaque.get_or_insert_with(|| Arc::clone(opaque));
+                &opaque.text
+            }
+            _ => &*part.to_text()?,
+        };
+        budget.allocate(text.len())?;
+        self.text.push_str(text);
+        Ok(())
+    }
+
+    fn finish<'a>(self, budget: &mut Budget) -> Outcome<'a> {
+        budget.admit(match (self.unknown, self.opaque) {
+            (Some(unknown), _) => unknown.sketched(self.text),
+            (None, Some(opaque)) => Opaque::value(&self.text, Arc::clone(&opaque.origin)),
+            (None, None) => Value::string(self.text),
+        })
+    }
+}
+
+impl<'a> Evaluator<'a, '_> {
+    pub(super) fn template(&mut self, parts: &'a [Expr]) -> Outcome<'a> {
+        let mut draft = Draft::default();
+        for part in parts {
+            let value = keep_unknown(self.eval(part))?;
+            draft.push(&value, &mut self.budget).map_err(|stop| stop.at(part.span))?;
+        }
+        draft.finish(&mut self.budget)
+    }
+
+    pub(super) fn join(&mut self, list: &'a Expr) -> Outcome<'a> {
+        let mut draft = Draft::default();
+        for part in self.eval(list)?.as_list()?.iter() {
+            draft.push(part, &mut self.budget)?;
+        }
+        draft.finish(&mut self.budget)
+    }
+
+    /// The text of a message, with a placeholder for each part that is unknown or sensitive.
+    /// Raises an unknown if nothing of it is known.
+    pub fn message(&mut self, message: &'a Expr) -> Result<String, Stop> {
+        let parts = match &message.kind {
+            Kind::Template(parts) => parts,
+            _ => std::slice::from_ref(message),
+        };
+        let mut draft = Draft::default();
+        for part in parts {
+            let Marked { inner, sensitive } = self.marked(|this| keep_unknown(this.eval(part)));
+            match inner? {
+                _ if sensitive => draft.text.push_str(SENSITIVE),
+                Value::Unknown(unknown) if parts.len() == 1 && unknown.sketch.is_none() => {
+                    return Err(Stop::Unknown(unknown));
+                }
+                value => draft.push(&value, &mut self.budget).map_err(|stop| stop.at(part.span))?,
+            }
+        }
+        Ok(draft.text)
+    }
+}

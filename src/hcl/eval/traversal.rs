@@ -1,0 +1,135 @@
+//! References, and the steps from a value to its parts.
+
+use super::{Evaluator, Marked, Read};
+use crate::hcl::program::{Root, Step, Traversal};
+use crate::hcl::stop::{Fault, Outcome, Span, Stop, fail, keep_unknown};
+use crate::hcl::value::Value;
+
+/// References noted for one condition. A finding shows fewer.
+const MAX_READS: usize = 24;
+
+const GUARD: &str = "give it a fallback with `core::try(…, fallback)`";
+
+impl<'a> Evaluator<'a, '_> {
+    pub(super) fn traversal(&mut self, traversal: &'a Traversal, span: Span) -> Outcome<'a> {
+        if !traversal.shown {
+            return self.follow(traversal);
+        }
+        let Marked { inner: outcome, sensitive } = self.marked(|this| this.follow(traversal));
+        // Room is kept for the condition's own references, which are noted after those of its locals.
+        let room = if self.inside_local { MAX_READS / 2 } else { MAX_READS };
+        if self.reads.len() < room && self.reads.iter().all(|read| read.span != span) {
+            let value = Marked { inner: keep_unknown(outcome.clone()).ok(), sensitive };
+            self.reads.push(Read { span, value, indirect: self.inside_local });
+        }
+        outcome
+    }
+
+    fn follow(&mut self, Traversal { root, steps, lenient, .. }: &'a Traversal) -> Outcome<'a> {
+        let mut steps = &steps[..];
+        let start = match root {
+            Root::Subject(side) => {
+                let Some(subject) = self.subject else { return fail("there is no resource here") };
+                if let [Step::Attribute(key), rest @ ..] = steps {
+                    steps = rest;
+                    subject
+                        .attribute(*side, key)
+                        .map_or_else(|| missing(key, *lenient && rest.is_empty()), Ok)
+                } else {
+                    Ok(subject.whole(*side))
+                }
+            }
+            Root::Input { index, sensitive } => {
+                self.sensitive |= sensitive;
+                self.run.inputs[*index].clone().ok_or_else(|| {
+                    Fault::new("this input has no value and no default").fatal().into()
+                })
+            }
+            Root::Shared(index) => self.unmark(self.run.shared(*index).clone()),
+            Root::Local(index) => self.local(*index),
+            Root::Variable(depth) => {
+                Ok(self.unmark(self.variables[self.variables.len() - 1 - depth].clone()))
+            }
+            Root::Expr(expr) => self.eval(expr),
+        }?;
+        if steps.is_empty() { Ok(start) } else { self.walk(&start, steps, *lenient) }
+    }
+
+    fn local(&mut self, index: usize) -> Outcome<'a> {
+        let slot = index - self.first_local;
+        if let Some(Some(known)) = self.locals.get(slot) {
+            return self.unmark(known.clone());
+        }
+        let outer = std::mem::replace(&mut self.inside_local, true);
+        let result = self.marked(|this| this.eval(&this.run.program.definitions[index]));
+        self.inside_local = outer;
+        self.locals.resize(self.locals.len().max(slot + 1), None);
+        self.locals[slot].insert(result).inner.clone()
+    }
+
+    fn walk(&mut self, start: &Value<'a>, steps: &'a [Step], lenient: bool) -> Outcome<'a> {
+        self.budget.spend(steps.len())?;
+        let mut value = start;
+        for (position, step) in steps.iter().enumerate() {
+            let lenient = lenient && position + 1 == steps.len();
+            value = match (value.visible()?, step) {
+                (_, Step::Splat(inner)) => return self.splat(value, inner, &steps[position + 1..]),
+                (Value::Object(object), Step::Attribute(key)) => match object.get(key) {
+                    Some(item) => item,
+                    None => return missing(key, lenient),
+                },
+                (Value::Object(object), Step::Index(key)) => match object.get(&self.text(key)?) {
+                    Some(item) => item,
+                    None if lenient => return Ok(Value::Null),
+                    None => {
+                        return Err(Fault::new("the object has no such key").help(GUARD).into());
+                    }
+                },
+                (Value::List(list), Step::Index(index)) => {
+                    let index =
+                        self.eval(index)?.to_integer().map_err(|stop| stop.at(index.span))?;
+                    let item = usize::try_from(index).ok().and_then(|index| list.get(index));
+                    item.ok_or_else(|| Fault::new("the index is outside the list").help(GUARD))?
+                }
+                _ => return Err(cannot_step(value, step)),
+            };
+        }
+        Ok(value.clone())
+    }
+
+    /// Takes the `inner` steps from each element of `value`, and the `rest` from the list of results.
+    fn splat(&mut self, value: &Value<'a>, inner: &'a [Step], rest: &'a [Step]) -> Outcome<'a> {
+        let items = match value {
+            Value::Null => &[],
+            Value::List(list) => &list[..],
+            single => std::slice::from_ref(single),
+        };
+        let items = items
+            .iter()
+            .map(|item| keep_unknown(self.walk(item, inner, false)))
+            .collect::<Result<Vec<_>, _>>()?;
+        let list = self.budget.admit(Value::list(items))?;
+        self.walk(&list, rest, false)
+    }
+}
+
+fn missing<'a>(key: &str, lenient: bool) -> Outcome<'a> {
+    if lenient {
+        Ok(Value::Null)
+    } else {
+        Err(Fault::new(format!("there is no attribute `{key}`")).help(GUARD).into())
+    }
+}
+
+fn cannot_step(value: &Value, step: &Step) -> Stop {
+    let message = match step {
+        Step::Attribute(key) => format!("cannot read `{key}` of {}", value.describe()),
+        _ => format!("cannot index {}", value.describe()),
+    };
+    let help = if matches!(value, Value::List(_)) {
+        "a nested block is a list: take `[0]` or `[*]` first"
+    } else {
+        GUARD
+    };
+    Fault::new(message).help(help).into()
+}

@@ -1,0 +1,87 @@
+//! Evaluates Terraform `resource_policy` files.
+//!
+//! [`compile`] turns files into a [`program`], [`eval`] computes its expressions over [`value`]s,
+//! [`judge`] makes findings of one policy on one [`resource`], and [`check`] and [`testing`] do
+//! that for a whole plan and for mocks.
+
+mod budget;
+mod check;
+mod compile;
+mod eval;
+mod functions;
+mod input_values;
+mod inputs;
+mod inventory;
+mod judge;
+mod program;
+mod resource;
+mod stop;
+mod testing;
+mod value;
+
+use self::budget::Bounds;
+use self::compile::Compiled;
+use self::program::{Program, Rule};
+use self::value::Value;
+use crate::eval::clock::Clock;
+use crate::eval::engine::{Engine, Files};
+use crate::eval::{Options, Problem, TestRun};
+use crate::json::Node;
+use crate::verdict::{Finding, Policy, Status};
+
+/// Compiled HCL policies, with the values of their inputs.
+pub(crate) struct Hcl {
+    program: Program,
+    inputs: Vec<Option<Value<'static>>>,
+}
+
+impl Engine for Hcl {
+    fn compile(files: &Files, options: &Options, problems: &mut Vec<Problem>) -> Option<Self> {
+        let Compiled { program, problems: found, broken } =
+            compile::policies(&files.policies, options);
+        problems.extend(found);
+        if broken.contains(&true) {
+            return None;
+        }
+        let inputs = input_values::resolve(&program, &files.data, options, problems);
+        Some(Self { program, inputs })
+    }
+
+    fn test(files: &Files, options: &Options) -> TestRun {
+        testing::run(files, options)
+    }
+
+    fn policies(&self) -> Vec<Policy> {
+        let describe = |rule: &Rule| Policy {
+            name: rule.name.clone(),
+            position: self.program.position(rule.span),
+        };
+        self.program.rules.iter().map(describe).collect()
+    }
+
+    fn evaluate(&self, input: Node<'_>, clock: &Clock) -> Vec<Finding> {
+        // Found here rather than when compiling, so that policies can be validated without their inputs.
+        let missing: Vec<_> = self.missing_inputs().collect();
+        if missing.is_empty() {
+            check::check(&self.program, &self.inputs, input, Bounds::new(*clock))
+        } else {
+            missing
+        }
+    }
+}
+
+impl Hcl {
+    fn missing_inputs(&self) -> impl Iterator<Item = Finding> {
+        self.program.inputs.iter().zip(&self.inputs).filter(|(_, value)| value.is_none()).map(
+            |(input, _)| {
+                Finding::new(
+                    "input_missing",
+                    Status::Error,
+                    format!("the input `{}` has no value and no default", input.name),
+                )
+                .at(self.program.position(input.span))
+                .help(format!("give it one with --input {}=VALUE", input.name))
+            },
+        )
+    }
+}

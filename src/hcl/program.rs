@@ -1,0 +1,195 @@
+//! Policies as they are evaluated: a tree of expressions in which every name is an index.
+
+use std::sync::Arc;
+
+use hcl_edit::expr::BinaryOperator;
+
+use super::functions::{Function, Patterns};
+use super::inputs::Input;
+use super::resource::Operation;
+use super::stop::{Fault, Span, Stop, fail};
+use super::value::Value;
+use crate::eval::file::PolicyFile;
+use crate::verdict::{Enforcement, Position};
+
+/// A compiled set of policy files, or the definitions of one test file.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub files: Vec<PolicyFile>,
+    pub inputs: Vec<Input>,
+    /// Every local. Those of one policy stand together.
+    pub definitions: Vec<Expr>,
+    pub rules: Vec<Rule>,
+    pub patterns: Patterns,
+}
+
+impl Program {
+    pub fn source(&self, span: Span) -> &str {
+        self.files[span.file].text().get(span.range()).unwrap_or_default()
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        self.files[span.file].position(span.start)
+    }
+}
+
+/// A `resource_policy` block.
+pub(crate) struct Rule {
+    pub name: Arc<str>,
+    pub span: Span,
+    /// A resource type, or a prefix and `*`.
+    pub target: String,
+    pub operations: Vec<Operation>,
+    pub level: Option<Expr>,
+    pub filter: Option<Expr>,
+    /// Where its own locals start among the definitions.
+    pub first_local: usize,
+    pub enforces: Vec<Enforce>,
+}
+
+impl Rule {
+    /// Reads the value of an `enforcement_level`.
+    pub fn enforcement(level: &Value) -> Result<Enforcement, Stop> {
+        match &*level.to_text()? {
+            "mandatory" => Ok(Enforcement::Mandatory),
+            "mandatory_overridable" => Ok(Enforcement::Overridable),
+            "advisory" => Ok(Enforcement::Advisory),
+            _ => fail(
+                r#"the enforcement levels are "mandatory", "mandatory_overridable" and "advisory""#,
+            ),
+        }
+    }
+
+    pub fn encloses(&self, span: Span) -> bool {
+        span.file == self.span.file && self.span.range().contains(&span.start)
+    }
+
+    pub fn targets(&self, resource_type: &str) -> bool {
+        self.target
+            .strip_suffix('*')
+            .map_or(self.target == resource_type, |prefix| resource_type.starts_with(prefix))
+    }
+}
+
+/// An `enforce` block.
+pub(crate) struct Enforce {
+    pub condition: Expr,
+    /// The condition's text and place, which its findings share.
+    pub source: Arc<str>,
+    pub position: Position,
+    pub error_message: Option<Expr>,
+    pub info_message: Option<Expr>,
+}
+
+pub(crate) struct Expr {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+pub(crate) enum Kind {
+    Constant(Value<'static>),
+    List(Vec<Expr>),
+    Object(Vec<(Expr, Expr)>),
+    /// The text of each part, joined.
+    Template(Vec<Expr>),
+    /// A template's `for` directive: the texts in a list, joined.
+    Join(Box<Expr>),
+    Traversal(Box<Traversal>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    Binary(BinaryOperator, Box<[Expr; 2]>),
+    /// The condition and the two results.
+    Conditional(Box<[Expr; 3]>),
+    For(Box<For>),
+    Call {
+        function: &'static Function,
+        args: Vec<Expr>,
+        expands_last: bool,
+    },
+    Try(Vec<Expr>),
+    Special(Special, Box<Expr>),
+    /// Fails if it is ever evaluated.
+    Fault(Box<Fault>),
+}
+
+/// A function of one argument that it needs unevaluated.
+#[derive(Clone, Copy)]
+pub(crate) enum Special {
+    Can,
+    Sensitive,
+    Nonsensitive,
+    IsSensitive,
+}
+
+impl Special {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "can" => Some(Self::Can),
+            "sensitive" => Some(Self::Sensitive),
+            "nonsensitive" => Some(Self::Nonsensitive),
+            "issensitive" => Some(Self::IsSensitive),
+            _ => None,
+        }
+    }
+}
+
+/// A name or another expression, and the steps taken from it.
+pub(crate) struct Traversal {
+    pub root: Root,
+    pub steps: Vec<Step>,
+    /// Whether the last step gives null for a missing attribute, as it does in a comparison with null.
+    pub lenient: bool,
+    /// Whether it names one place for a whole evaluation, and so is worth showing in a finding.
+    pub shown: bool,
+}
+
+pub(crate) enum Root {
+    Subject(Side),
+    Input {
+        index: usize,
+        sensitive: bool,
+    },
+    /// A definition that is the same for every resource.
+    Shared(usize),
+    /// A definition inside a policy.
+    Local(usize),
+    /// A `for` variable, counted from the innermost.
+    Variable(usize),
+    Expr(Expr),
+}
+
+/// What a policy can read of the resource at hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Attrs,
+    PriorAttrs,
+    Meta,
+}
+
+impl Side {
+    pub const ALL: [Self; 3] = [Self::Attrs, Self::PriorAttrs, Self::Meta];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Attrs => "attrs",
+            Self::PriorAttrs => "prior_attrs",
+            Self::Meta => "meta",
+        }
+    }
+}
+
+pub(crate) enum Step {
+    Attribute(Box<str>),
+    Index(Expr),
+    /// Takes its steps from each element.
+    Splat(Vec<Step>),
+}
+
+/// A `for` expression. Its key and its value are the two innermost variables, named or not.
+pub(crate) struct For {
+    pub collection: Expr,
+    pub condition: Option<Expr>,
+    pub key: Option<Expr>,
+    pub value: Expr,
+    pub groups: bool,
+}

@@ -1,0 +1,83 @@
+//! Equality, which may be unknown, and the order that sets and indexes sort by.
+
+use std::cmp::Ordering;
+
+use super::Value;
+use crate::hcl::stop::Stop;
+
+impl Value<'_> {
+    /// `==`, which never converts. One definite difference outweighs any hidden parts.
+    pub fn equals(&self, other: &Value) -> Result<bool, Stop> {
+        match (self, other) {
+            (Value::String(a), Value::String(b)) => Ok(**a == **b),
+            (Value::Bool(a), Value::Bool(b)) => Ok(a == b),
+            (Value::Number(a), Value::Number(b)) => Ok(a == b),
+            (Value::Null, Value::Null) => Ok(true),
+            (Value::List(a), Value::List(b)) if a.len() == b.len() => {
+                Value::all(a.iter().zip(b.iter()).map(|(a, b)| a.equals(b)))
+            }
+            (Value::Object(a), Value::Object(b)) if a.len() == b.len() => Value::all(
+                a.iter()
+                    .zip(b.iter())
+                    .map(|(a, b)| if *a.0 == *b.0 { a.1.equals(&b.1) } else { Ok(false) }),
+            ),
+            (Value::Opaque(_), Value::Null) | (Value::Null, Value::Opaque(_)) => Ok(false),
+            (Value::Opaque(a), Value::Opaque(b)) if a.text == b.text => Ok(true),
+            (Value::Opaque(a), Value::Opaque(b)) if a.is_token && b.is_token => Ok(false),
+            _ => self.visible().and(other.visible()).and(Ok(false)),
+        }
+    }
+
+    /// True if any answer is, else unknown if any is, else false.
+    pub fn any(answers: impl IntoIterator<Item = Result<bool, Stop>>) -> Result<bool, Stop> {
+        let mut undecided = None;
+        for answer in answers {
+            match answer {
+                Ok(false) => {}
+                Err(unknown @ Stop::Unknown(_)) => undecided = undecided.or(Some(unknown)),
+                decided => return decided,
+            }
+        }
+        undecided.map_or(Ok(false), Err)
+    }
+
+    /// False if any answer is, else unknown if any is, else true.
+    pub fn all(answers: impl IntoIterator<Item = Result<bool, Stop>>) -> Result<bool, Stop> {
+        Ok(!Self::any(answers.into_iter().map(|answer| Ok(!answer?)))?)
+    }
+
+    pub fn is_token(&self) -> bool {
+        matches!(self, Value::Opaque(opaque) if opaque.is_token)
+    }
+
+    /// Raises an unknown unless [`Self::order`] tells truly which of these are equal.
+    pub fn require_comparable(items: &[Self]) -> Result<(), Stop> {
+        if items.iter().all(|item| item.is_token() || item.is_null()) {
+            return Ok(());
+        }
+        items.iter().try_for_each(|item| item.wholly_visible().map(drop))
+    }
+
+    /// A total order, which is Terraform's among strings, among numbers and among bools.
+    pub fn order(&self, other: &Value) -> Ordering {
+        match (self, other) {
+            (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
+            (Value::Number(a), Value::Number(b)) => a.cmp(b),
+            (Value::String(a), Value::String(b)) => (**a).cmp(b),
+            (Value::Opaque(a), Value::Opaque(b)) => a.text.cmp(&b.text),
+            (Value::List(a), Value::List(b)) => lexicographic(a, b, |a, b| a.order(b)),
+            (Value::Object(a), Value::Object(b)) => {
+                lexicographic(a, b, |a, b| (*a.0).cmp(&b.0).then_with(|| a.1.order(&b.1)))
+            }
+            _ => (self.is_null(), self.describe()).cmp(&(other.is_null(), other.describe())),
+        }
+    }
+}
+
+fn lexicographic<A, B>(a: &[A], b: &[B], order: impl Fn(&A, &B) -> Ordering) -> Ordering {
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| order(a, b))
+        .find(|order| order.is_ne())
+        .unwrap_or(a.len().cmp(&b.len()))
+}

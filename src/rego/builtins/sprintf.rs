@@ -1,0 +1,329 @@
+//! `sprintf`, which in OPA is Go's: a verb that does not fit gives a remark in the text, not an error.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use regorus::Value;
+
+use super::{Fault, Outcome, check_text};
+use crate::rego::notation::{self, Notation};
+use crate::rego::value;
+
+/// Go takes a larger width or precision for a mistake.
+const MAX_WIDTH: usize = 1_000_000;
+/// Rust's formatting takes precisions of 16 bits, and no float has more digits than this.
+const MAX_DIGITS: usize = 1100;
+
+/// What OPA hands to Go: all but numbers become strings.
+enum Operand<'v> {
+    Integer(&'v Value),
+    Float(f64),
+    Text(Cow<'v, str>),
+}
+
+impl<'v> Operand<'v> {
+    fn of(value: &'v Value) -> Outcome<Self> {
+        Ok(match value {
+            Value::Number(_) if !value::is_float(value) => Self::Integer(value),
+            Value::Number(number) => Self::Float(number.as_f64().unwrap_or(f64::NAN)),
+            Value::String(text) => Self::Text(Cow::Borrowed(text)),
+            other => Self::Text(notation::to_text(other, Notation::Rego)?.into()),
+        })
+    }
+
+    fn small(&self) -> Option<i64> {
+        match self {
+            Self::Integer(value) => value.as_i64().ok(),
+            _ => None,
+        }
+    }
+
+    fn type_name(&self) -> &'static str {
+        match self {
+            Self::Integer(_) if self.small().is_some() => "int",
+            Self::Integer(_) => "*big.Int",
+            Self::Float(_) => "float64",
+            Self::Text(_) => "string",
+        }
+    }
+}
+
+#[derive(Default, Clone, Copy)]
+struct Spec {
+    plus: bool,
+    minus: bool,
+    sharp: bool,
+    space: bool,
+    zero: bool,
+    width: usize,
+    precision: Option<usize>,
+}
+
+struct Printer<'p> {
+    format: &'p str,
+    operands: Vec<Operand<'p>>,
+    next: usize,
+    /// Whether an index such as `[2]` was used, after which operands may go unused.
+    is_reordered: bool,
+    is_index_bad: bool,
+    out: String,
+}
+
+pub(super) fn sprintf(format: &str, operands: &Value) -> Outcome<String> {
+    let Value::Array(operands) = operands else {
+        return Err(Fault::Invalid("an argument is not an array"));
+    };
+    let mut bytes = 0;
+    let operands = operands.iter().map(|operand| {
+        let operand = Operand::of(operand)?;
+        bytes += if let Operand::Text(text) = &operand { text.len() } else { 0 };
+        check_text(bytes).map(|()| operand)
+    });
+    let operands = operands.collect::<Outcome<_>>()?;
+    let out = String::with_capacity(format.len() + bytes);
+    let mut printer =
+        Printer { format, operands, next: 0, is_reordered: false, is_index_bad: false, out };
+    while let Some((literal, rest)) = printer.format.split_once('%') {
+        printer.out.push_str(literal);
+        printer.format = rest;
+        printer.directive();
+        check_text(printer.out.len())?;
+    }
+    Ok(printer.finish())
+}
+
+impl Printer<'_> {
+    fn eat(&mut self, wanted: char) -> bool {
+        self.format.strip_prefix(wanted).map(|rest| self.format = rest).is_some()
+    }
+
+    fn digits(&mut self) -> Option<usize> {
+        let rest = self.format.trim_start_matches(|c: char| c.is_ascii_digit());
+        let digits = &self.format[..self.format.len() - rest.len()];
+        let number = digits.parse().ok().filter(|&number| number <= MAX_WIDTH);
+        self.format = if number.is_none() && !digits.is_empty() { "" } else { rest };
+        number
+    }
+
+    fn index(&mut self) {
+        if !self.eat('[') {
+            return;
+        }
+        self.is_reordered = true;
+        let (inside, rest) = self.format.split_once(']').unwrap_or(("", self.format));
+        self.format = rest;
+        match inside.parse::<usize>() {
+            Ok(index) if (1..=self.operands.len()).contains(&index) => self.next = index - 1,
+            _ => self.is_index_bad = true,
+        }
+    }
+
+    /// The operand that a `*` stands for.
+    fn star(&mut self, otherwise: &str) -> Option<i64> {
+        let number = self.operands.get(self.next).and_then(Operand::small);
+        self.next = (self.next + 1).min(self.operands.len());
+        let number = number.filter(|number| number.unsigned_abs() <= MAX_WIDTH as u64);
+        self.out.push_str(if number.is_none() { otherwise } else { "" });
+        number
+    }
+
+    fn spec(&mut self) -> Spec {
+        let rest = self.format.trim_start_matches(['+', '-', '#', ' ', '0']);
+        let flags = &self.format[..self.format.len() - rest.len()];
+        let [plus, minus, sharp, space, zero] =
+            ['+', '-', '#', ' ', '0'].map(|f| flags.contains(f));
+        let mut spec = Spec { plus, minus, sharp, space, zero, ..Spec::default() };
+        (self.format, self.is_index_bad) = (rest, false);
+        self.index();
+        if self.eat('*') {
+            let width = self.star("%!(BADWIDTH)").unwrap_or(0);
+            (spec.width, spec.minus) = (width.unsigned_abs() as usize, minus || width < 0);
+        } else {
+            spec.width = self.digits().unwrap_or(0);
+        }
+        if self.format.len() > 1 && self.eat('.') {
+            self.index();
+            spec.precision = match self.eat('*') {
+                true => self.star("%!(BADPREC)").and_then(|precision| precision.try_into().ok()),
+                false => Some(self.digits().unwrap_or(0)),
+            };
+        }
+        self.index();
+        spec
+    }
+
+    fn directive(&mut self) {
+        let mut spec = self.spec();
+        let Some(verb) = self.format.chars().next() else { return self.out.push_str("%!(NOVERB)") };
+        self.format = &self.format[verb.len_utf8()..];
+        // With `v`, this flag asks for the names of a structure's fields.
+        spec.plus &= verb != 'v';
+        let _ = match self.operands.get(self.next) {
+            _ if verb == '%' => self.out.write_char('%'),
+            _ if self.is_index_bad => write!(self.out, "%!{verb}(BADINDEX)"),
+            None => write!(self.out, "%!{verb}(MISSING)"),
+            Some(operand) => {
+                self.next += 1;
+                match spec.format(operand, verb) {
+                    Some(text) => self.out.write_str(&text),
+                    None => {
+                        let text =
+                            Spec { sharp: false, ..spec }.format(operand, 'v').unwrap_or_default();
+                        write!(self.out, "%!{verb}({}={text})", operand.type_name())
+                    }
+                }
+            }
+        };
+    }
+
+    fn finish(mut self) -> String {
+        self.out.push_str(self.format);
+        if !self.is_reordered && self.next < self.operands.len() {
+            let extras = self.operands[self.next..].iter().map(|operand| {
+                let text = Spec::default().format(operand, 'v').unwrap_or_default();
+                format!("{}={text}", operand.type_name())
+            });
+            let _ = write!(self.out, "%!(EXTRA {})", extras.collect::<Vec<_>>().join(", "));
+        }
+        self.out
+    }
+}
+
+impl Spec {
+    /// Nothing if the verb does not fit the operand.
+    fn format<'o>(self, operand: &'o Operand<'_>, verb: char) -> Option<Cow<'o, str>> {
+        Some(match operand {
+            _ if verb == 'T' => self.text(operand.type_name(), 's')?,
+            Operand::Text(text) => self.text(text, verb)?,
+            Operand::Integer(value) => self.integer(value, verb)?.into(),
+            Operand::Float(float) => self.float(*float, verb)?.into(),
+        })
+    }
+
+    fn text(self, text: &str, verb: char) -> Option<Cow<'_, str>> {
+        let end = self.precision.and_then(|precision| text.char_indices().nth(precision));
+        let cut = end.map_or(text, |(end, _)| &text[..end]);
+        let mut made = String::new();
+        match verb {
+            'q' if self.sharp
+                && !cut.contains(|c: char| c == '`' || c.is_control() && c != '\t') =>
+            {
+                made = format!("`{cut}`");
+            }
+            'q' => notation::quote(cut, &mut made),
+            'v' if self.sharp => notation::quote(cut, &mut made),
+            's' | 'v' if self.width == 0 => return Some(cut.into()),
+            's' | 'v' => made.push_str(cut),
+            'x' | 'X' => {
+                for (index, byte) in
+                    text.bytes().take(self.precision.unwrap_or(usize::MAX)).enumerate()
+                {
+                    let gap = if self.space && index > 0 { " " } else { "" };
+                    let prefix = if self.sharp && (self.space || index == 0) { "0x" } else { "" };
+                    let _ = write!(made, "{gap}{prefix}{byte:02x}");
+                }
+                made = in_case_of(verb, made);
+            }
+            _ => return None,
+        }
+        Some(self.pad("", &made).into())
+    }
+
+    fn integer(mut self, value: &Value, verb: char) -> Option<String> {
+        let number = value.as_number().ok()?;
+        let code = number.as_u64().and_then(|code| char::from_u32(code.try_into().ok()?));
+        let character = || code.unwrap_or(char::REPLACEMENT_CHARACTER).to_string();
+        let (radix, prefix) = match verb {
+            'd' | 'v' => (10, ""),
+            's' if number.as_i64().is_none() => (10, ""),
+            'b' => (2, "0b"),
+            'o' => (8, if number.as_i64() == Some(0) { "" } else { "0" }),
+            'O' => (8, "0o"),
+            'x' | 'X' => (16, "0x"),
+            'c' => return Some(self.pad("", &character())),
+            'q' => {
+                let mut quoted = String::new();
+                notation::quote(&character(), &mut quoted);
+                let inside = quoted[1..quoted.len() - 1].replace("\\\"", "\"").replace('\'', "\\'");
+                return Some(self.pad("", &format!("'{inside}'")));
+            }
+            'U' => return Some(self.pad("", &format!("U+{:04X}", number.as_i64()?))),
+            _ => return None,
+        };
+        let digits = number.as_big()?.to_str_radix(radix);
+        let (sign, digits) = self.split_sign(&digits);
+        let digits = if self.precision == Some(0) && digits == "0" { "" } else { digits };
+        let zeros = match self.precision {
+            Some(precision) => precision,
+            None if self.zero && !self.minus => self.width.saturating_sub(sign.len()),
+            None => 0,
+        };
+        self.zero = false;
+        let prefix = if self.sharp || verb == 'O' { prefix } else { "" };
+        let zeros = "0".repeat(zeros.saturating_sub(digits.len()));
+        Some(self.pad(sign, &in_case_of(verb, format!("{prefix}{zeros}{digits}"))))
+    }
+
+    fn float(self, float: f64, verb: char) -> Option<String> {
+        let precision = self.precision.map(|precision| precision.min(MAX_DIGITS));
+        let text = match verb {
+            'f' | 'F' => format!("{float:.*}", precision.unwrap_or(6)),
+            'e' | 'E' => with_go_exponent(&format!("{float:.*e}", precision.unwrap_or(6))),
+            'g' | 'G' | 'v' => general(float, precision),
+            _ => return None,
+        };
+        let text = in_case_of(verb, text);
+        let (sign, digits) = self.split_sign(&text);
+        Some(self.pad(sign, digits))
+    }
+
+    fn split_sign(self, number: &str) -> (&'static str, &str) {
+        match number.strip_prefix('-') {
+            Some(digits) => ("-", digits),
+            None if self.plus => ("+", number),
+            None if self.space => (" ", number),
+            None => ("", number),
+        }
+    }
+
+    fn pad(self, sign: &str, text: &str) -> String {
+        let missing = self.width.saturating_sub(sign.len() + text.chars().count());
+        match self {
+            Self { minus: true, .. } => [sign, text, &" ".repeat(missing)].concat(),
+            Self { zero: true, .. } => [sign, &"0".repeat(missing), text].concat(),
+            _ => [&" ".repeat(missing), sign, text].concat(),
+        }
+    }
+}
+
+fn in_case_of(verb: char, text: String) -> String {
+    if matches!(verb, 'X' | 'E' | 'G') { text.to_uppercase() } else { text }
+}
+
+/// Go gives an exponent its sign and at least two digits.
+fn with_go_exponent(scientific: &str) -> String {
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((scientific, "0"));
+    format!("{mantissa}e{:+03}", exponent.parse::<i32>().unwrap_or(0))
+}
+
+/// `%g`: the shorter of the two notations, by Go's rule.
+fn general(float: f64, precision: Option<usize>) -> String {
+    let significant = precision.map(|precision| precision.max(1));
+    let scientific = match significant {
+        Some(digits) => format!("{float:.*e}", digits - 1),
+        None => format!("{float:e}"),
+    };
+    let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+    let exponent: i64 = exponent.parse().unwrap_or(0);
+    let trimmed = |text: &str| match text.contains('.') {
+        true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+        false => text.to_owned(),
+    };
+    match significant {
+        _ if exponent < -4 || exponent >= significant.unwrap_or(6) as i64 => {
+            with_go_exponent(&format!("{}e{exponent}", trimmed(mantissa)))
+        }
+        Some(digits) => trimmed(&format!("{float:.*}", (digits as i64 - 1 - exponent) as usize)),
+        None => float.to_string(),
+    }
+}
