@@ -50,6 +50,7 @@ pub mod report;
 pub mod run;
 mod sanitize;
 mod source;
+mod staged;
 #[doc(hidden)]
 pub mod testing;
 mod tuning;
@@ -60,3 +61,4 @@ pub use json::{JsonError, write_indented};
 pub use plan::{Delta, PlanError};
 pub use sanitize::{Key, KeyError, Place, PlaceError, Reason, Replaced};
 pub use source::{Source, SourceError};
+pub use staged::StagedFile;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::rules::{self, Budget, MAX_FILES, MAX_REPORT_BYTES, Refusal};
 use super::{Collection, File, Problem};
+use crate::source;
 
 pub(super) const SUFFIX: &str = ".custom.zenfra.json";
 
@@ -62,6 +63,7 @@ fn list(directory: &Path) -> Result<Vec<(String, PathBuf)>, Problem> {
 /// The open handle is judged rather than the path, so that nothing can be swapped in between.
 fn read(path: &Path, contents: &mut Vec<u8>) -> Result<(), Refusal> {
     let unreadable = |error: io::Error| Refusal::Unreadable(error.kind());
+    source::announce(path);
     let file = open(path).map_err(|error| match path.symlink_metadata() {
         Ok(metadata) if !metadata.is_file() => Refusal::NotRegularFile,
         _ => unreadable(error),

@@ -1,17 +1,21 @@
 //! Maps or reads bytes within a limit, and decodes them as text.
 
 mod buffer;
+#[cfg(target_os = "linux")]
+mod lease;
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8};
-use memmap2::{Mmap, MmapOptions};
 
 pub(crate) use buffer::Buffer;
+#[cfg(target_os = "linux")]
+pub(crate) use lease::path_of;
 
 /// No limit can be raised past this, because positions in a text are held in 32 bits.
 pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
@@ -37,6 +41,9 @@ pub enum SourceError {
         /// The most bytes allowed.
         limit: usize,
     },
+    /// Another program wrote to the file meanwhile, so the bytes could mix two versions of it.
+    #[error("it changed while it was being read; let whatever writes it finish first")]
+    Changed,
     /// The bytes are not valid in their encoding.
     #[error("it is not valid {encoding} text; save it again as UTF-8")]
     Encoding {
@@ -52,6 +59,7 @@ impl SourceError {
             Self::Io(_) => "unreadable",
             Self::Directory => "is_directory",
             Self::TooLarge { .. } => "too_large",
+            Self::Changed => "file_changed",
             Self::Encoding { .. } => "invalid_encoding",
         }
     }
@@ -62,7 +70,8 @@ pub struct Source(Bytes);
 
 enum Bytes {
     Read(Buffer),
-    Mapped(Mmap),
+    #[cfg(target_os = "linux")]
+    Mapped(lease::LeasedMap),
 }
 
 impl Source {
@@ -85,47 +94,95 @@ impl Source {
         Err(SourceError::TooLarge { limit })
     }
 
-    /// Reads the file at `path`. One that is too large is refused unread.
+    /// Reads the file at `path`. One that is too large is refused unread, and one that is written
+    /// to meanwhile is refused too.
     pub fn open(path: impl AsRef<Path>, limit: usize) -> Result<Self, SourceError> {
-        let file = File::open(path)?;
-        remaining(&file, limit)?;
-        Self::read(file, limit)
+        announce(path.as_ref());
+        Self::read_file(&File::open(path)?, limit)
     }
 
-    /// Maps the rest of `file`, which saves copying it. A pipe or a device is read instead.
+    /// Maps the rest of a large `file`, which saves copying it, if other programs can be kept from
+    /// writing to it. Otherwise reads it, as [`open`](Self::open) does.
+    ///
+    /// It takes a read lease, which Linux grants for a file on a local disk that this user owns and
+    /// that nobody has open for writing. A later writer waits until the `Source` is dropped, and
+    /// this process is sent `SIGURG`, which does nothing unless it has a handler.
     ///
     /// # Safety
     ///
-    /// Nobody may write to or truncate the file while the `Source` lives. Truncation kills the
-    /// process with `SIGBUS`.
+    /// Drop the `Source` promptly. Linux lets a writer through that has waited for
+    /// `/proc/sys/fs/lease-break-time`, by default 45 seconds.
     #[allow(unsafe_code)]
-    pub unsafe fn map(mut file: &File, limit: usize) -> Result<Self, SourceError> {
-        if remaining(file, limit)? > 0 {
-            // SAFETY: the caller keeps the file unchanged for as long as the map lives.
-            let map = unsafe { MmapOptions::new().offset(file.stream_position()?).map(file) };
-            if let Ok(map) = map {
-                return Ok(Self(Bytes::Mapped(map)));
-            }
+    pub unsafe fn map(file: &File, limit: usize) -> Result<Self, SourceError> {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the caller drops the map before a writer is let through.
+        if let Some(map) = unsafe { lease::LeasedMap::new(file, limit.min(MAX_SIZE)) } {
+            return Ok(Self(Bytes::Mapped(map)));
+        }
+        Self::read_file(file, limit)
+    }
+
+    /// From now on, tells `observer` the path of each file that the library reads. The command line
+    /// learns in this way what it must not overwrite. Only the first call counts.
+    #[doc(hidden)]
+    pub fn observe(observer: fn(&Path)) {
+        OBSERVER.get_or_init(|| observer);
+    }
+
+    fn read_file(file: &File, limit: usize) -> Result<Self, SourceError> {
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            return Err(SourceError::Directory);
+        }
+        if metadata.is_file() {
+            return Self::read_unchanged(file, &metadata, limit.min(MAX_SIZE));
         }
         // A wider pipe means fewer turns between writer and reader. Anything else declines.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
         Self::read(file, limit)
     }
+
+    /// Reads the rest of a regular file, which must still be as it was `before` at the end.
+    fn read_unchanged(
+        mut file: &File,
+        before: &Metadata,
+        limit: usize,
+    ) -> Result<Self, SourceError> {
+        let start = file.stream_position()?;
+        let left = before.len().saturating_sub(start);
+        if left > limit as u64 {
+            return Err(SourceError::TooLarge { limit });
+        }
+        #[cfg(target_os = "linux")]
+        wait_for_write_in_progress(file, start)?;
+        // A file that the kernel makes up as it is read claims to be empty.
+        let source = Self::read(file, if left == 0 { limit } else { left as usize });
+        let after = file.metadata()?;
+        if (before.len(), before.modified().ok()) != (after.len(), after.modified().ok()) {
+            return Err(SourceError::Changed);
+        }
+        source
+    }
 }
 
-/// How many bytes a regular file has left, or zero where only reading can tell.
-fn remaining(mut file: &File, limit: usize) -> Result<u64, SourceError> {
-    let metadata = file.metadata()?;
-    if metadata.is_dir() {
-        return Err(SourceError::Directory);
+/// A write sets the file's time as it begins, so a read that overtook it would go unnoticed.
+/// Seeking for data takes the lock that a write holds, where reading does not.
+#[cfg(target_os = "linux")]
+fn wait_for_write_in_progress(mut file: &File, position: u64) -> io::Result<()> {
+    if rustix::fs::seek(file, rustix::fs::SeekFrom::Data(position)).is_ok_and(|at| at != position) {
+        file.seek(io::SeekFrom::Start(position))?;
     }
-    if !metadata.is_file() {
-        return Ok(0);
+    Ok(())
+}
+
+static OBSERVER: OnceLock<fn(&Path)> = OnceLock::new();
+
+/// Call this before reading a file in any other way than by [`Source::open`].
+pub(crate) fn announce(path: &Path) {
+    if let Some(observer) = OBSERVER.get() {
+        observer(path);
     }
-    let limit = limit.min(MAX_SIZE);
-    let left = metadata.len().saturating_sub(file.stream_position()?);
-    if left > limit as u64 { Err(SourceError::TooLarge { limit }) } else { Ok(left) }
 }
 
 impl From<Buffer> for Source {
@@ -140,6 +197,7 @@ impl Deref for Source {
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Bytes::Read(buffer) => buffer,
+            #[cfg(target_os = "linux")]
             Bytes::Mapped(map) => map,
         }
     }

@@ -19,17 +19,17 @@ fn a_failure_leaves_the_target_as_it_was_and_nothing_beside_it() {
 
 #[cfg(unix)]
 #[test]
-fn the_target_is_replaced_in_one_step_and_may_be_the_plan_itself() {
+fn the_target_is_replaced_in_one_step() {
     use std::os::unix::fs::PermissionsExt;
 
     let (scratch, plan) = (Scratch::new(), corpus::plan("aws-stack-tf115").bytes());
-    let path = scratch.write("plan.json", &plan);
+    let path = scratch.write("input.json", "earlier");
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
     let earlier_reader = std::fs::File::open(&path).unwrap();
 
-    assert!(scratch.run(&["plan.json", "-o", "plan.json"]).ok().stdout.is_empty());
-    assert!(scratch.read("plan.json") == scratch.pipe(&[], &plan).ok().stdout);
-    assert!(std::io::read_to_string(earlier_reader).unwrap().as_bytes() == plan);
+    assert!(scratch.pipe(&["-o", "input.json"], &plan).ok().stdout.is_empty());
+    assert!(scratch.read("input.json") == scratch.pipe(&[], &plan).ok().stdout);
+    assert_eq!(std::io::read_to_string(earlier_reader).unwrap(), "earlier");
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 

@@ -14,14 +14,14 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     directory: PathBuf,
 
-    /// Write to FILE, whole or not at all
+    /// Write to FILE, whole or not at all, for only its owner to read
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let stored = collect(&args.directory).to_bytes();
-    files::write(args.output.as_deref(), |out| out.write_all(&stored))?;
+    files::write_secret(args.output.as_deref(), |out| out.write_all(&stored))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,4 +1,4 @@
-//! Gives the index of a large plan its memory in huge pages.
+//! The allocator: huge pages for the index of a large plan, and an error when memory runs out.
 //!
 //! A process that has just started pays a page fault for each 4 KiB of heap, which came to a
 //! millisecond for a 32 MiB plan. General allocators that use huge pages cost 20 MiB more than the
@@ -42,9 +42,28 @@ fn take(layout: Layout) -> Option<*mut u8> {
         return None;
     }
     let (region, size) = (REGION.get()?, layout.size().next_multiple_of(ALIGNMENT));
-    let start = USED
-        .try_update(Relaxed, Relaxed, |used| Some(used + size).filter(|&end| end <= REGION_SIZE));
-    Some(region.as_mut_ptr().wrapping_add(start.ok()?))
+    let mut start = USED.load(Relaxed);
+    while start + size <= REGION_SIZE {
+        match USED.compare_exchange_weak(start, start + size, Relaxed, Relaxed) {
+            Ok(_) => return Some(region.as_mut_ptr().wrapping_add(start)),
+            Err(used) => start = used,
+        }
+    }
+    None
+}
+
+/// Ends the command with an error if the system had no block to give, where Rust would abort.
+fn or_exit(block: *mut u8) -> *mut u8 {
+    const MESSAGE: &[u8] =
+        b"error[out_of_memory]: memory ran out; raise the limit on it, such as `ulimit -v`\n";
+    if block.is_null() {
+        // SAFETY: the pointer and length are those of `MESSAGE`, and neither call allocates.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
+            libc::_exit(2);
+        }
+    }
+    block
 }
 
 fn is_in_region(block: *mut u8) -> bool {
@@ -58,12 +77,12 @@ fn is_in_region(block: *mut u8) -> bool {
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises about `layout` are the ones that `System` needs.
-        take(layout).unwrap_or_else(|| unsafe { System.alloc(layout) })
+        take(layout).unwrap_or_else(|| or_exit(unsafe { System.alloc(layout) }))
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as in `alloc`.
-        take(layout).unwrap_or_else(|| unsafe { System.alloc_zeroed(layout) })
+        take(layout).unwrap_or_else(|| or_exit(unsafe { System.alloc_zeroed(layout) }))
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -75,15 +94,13 @@ unsafe impl GlobalAlloc for Heap {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller promises that `size` makes a valid layout and that `block` holds
-        // `layout.size()` bytes. A new block cannot overlap it.
+        // `layout.size()` bytes. A new block is never null, and cannot overlap it.
         unsafe {
             if !is_in_region(block) {
-                return System.realloc(block, layout, size);
+                return or_exit(System.realloc(block, layout, size));
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-            if !moved.is_null() {
-                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
-            }
+            moved.copy_from_nonoverlapping(block, size.min(layout.size()));
             moved
         }
     }

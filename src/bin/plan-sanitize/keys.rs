@@ -39,7 +39,8 @@ pub struct TokenArgs {
 }
 
 pub fn keygen() -> Result<ExitCode, Failure> {
-    print_line(&Key::generate())
+    files::write_secret(None, |out| writeln!(out, "{}", Key::generate()))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn token(args: &TokenArgs) -> Result<ExitCode, Failure> {
@@ -54,10 +55,7 @@ pub fn token(args: &TokenArgs) -> Result<ExitCode, Failure> {
         let advice = r#"give one JSON value, and a string with its quotes: '"text"'"#;
         Failure::new(error.code(), format_args!("{input}: {error}; {advice}"))
     })?;
-    print_line(&token)
-}
-
-fn print_line(line: &str) -> Result<ExitCode, Failure> {
-    files::write(None, |out| writeln!(out, "{line}"))?;
+    drop(json);
+    files::write(None, |out| writeln!(out, "{token}"))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -11,11 +11,14 @@ mod manual;
 mod policies;
 mod sanitize;
 mod sanitize_flags;
+#[cfg(unix)]
+mod signals;
+mod threads;
 mod view;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use failure::Failure;
 
@@ -50,7 +53,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let arguments = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    files::protect_inputs(&arguments);
+    threads::fit_to_memory_limit();
     let outcome = match cli.command {
         None => sanitize::run(&cli.sanitize),
         #[cfg(any(feature = "rego", feature = "hcl"))]

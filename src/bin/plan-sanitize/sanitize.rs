@@ -1,6 +1,5 @@
 //! The main job: a plan in, the policy input out.
 
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -37,11 +36,8 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let Settings { sanitizer, attachments, has_random_key } = args.flags.resolve()?;
 
     let source = Input::new(args.plan.as_deref());
-    let sanitize = || {
-        // The exit unmaps a large plan sooner than a drop would.
-        let plan = ManuallyDrop::new(source.read(sanitizer.current_limits().plan)?);
-        sanitizer.sanitize(&plan, &attachments)
-    };
+    let sanitize =
+        || sanitizer.sanitize(&source.read(sanitizer.current_limits().plan)?, &attachments);
     let input = sanitize().map_err(|error| Failure::from(error).about(source))?;
 
     explain(&input);

@@ -1,0 +1,61 @@
+//! Reads a plan or a policy input, from a path or standard input.
+
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use plan_sanitize::{Source, SourceError};
+
+use super::stream::duplicate;
+use crate::threads;
+
+/// A file to read, or standard input.
+#[derive(Clone, Copy)]
+pub struct Input<'a>(Option<&'a Path>);
+
+impl<'a> Input<'a> {
+    /// `-`, like no path at all, is standard input.
+    pub fn new(path: Option<&'a Path>) -> Self {
+        Self(path.filter(|path| *path != "-"))
+    }
+
+    /// All of it, mapped where that is sound. Whoever wants to write to a mapped file has to wait,
+    /// so drop the bytes before running policies or writing output.
+    #[allow(unsafe_code)]
+    pub fn read(self, limit: usize) -> Result<Source, SourceError> {
+        let file = self.0.map_or_else(|| duplicate(io::stdin()), File::open)?;
+        // SAFETY: each command drops the bytes as soon as it has sanitized or copied them, which
+        // takes far less time than the kernel holds a writer off for.
+        let source = unsafe { Source::map(&file, limit) }?;
+        #[cfg(target_os = "linux")]
+        crate::heap::prepare_for(source.len());
+        if source.len() >= 1 << 20 {
+            threads::start();
+        }
+        Ok(source)
+    }
+}
+
+impl Display for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Some(path) => path.display().fmt(f),
+            None => f.write_str("standard input"),
+        }
+    }
+}
+
+/// Shows the help of `subcommand`, or of the program, if it has been given no file and would sit
+/// waiting on a terminal.
+pub fn help_at_terminal(path: Option<&Path>, subcommand: Option<&str>) -> Option<ExitCode> {
+    (path.is_none() && io::stdin().is_terminal()).then(|| {
+        let mut program = crate::Cli::command();
+        program.build();
+        let command = subcommand.and_then(|name| program.find_subcommand(name)).unwrap_or(&program);
+        let _ = write!(io::stderr(), "{}", command.clone().render_help());
+        ExitCode::from(2)
+    })
+}

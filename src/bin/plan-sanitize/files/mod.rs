@@ -1,0 +1,12 @@
+//! The files and streams that commands read and write.
+
+mod content;
+mod identity;
+mod input;
+mod output;
+mod protected;
+mod stream;
+
+pub use input::{Input, help_at_terminal};
+pub use output::{OutputFlags, write, write_secret};
+pub use protected::protect_inputs;
