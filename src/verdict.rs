@@ -3,6 +3,7 @@
 //! Knows neither policy language: producing findings belongs to [`crate::policy`], and showing
 //! them to [`crate::report`].
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -111,14 +112,50 @@ impl Enforcement {
     }
 }
 
-/// Why a finding that would need review was let through.
+/// Why a finding that would block was let through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Waiver {
     /// An override names its policy.
     Overridden,
     /// Undecided findings were allowed.
     UndecidedAllowed,
+    /// A Rego `exception` rule names its rule, as in conftest.
+    Exception,
+    /// An entry of a waivers file names it.
+    Listed,
+}
+
+/// Fields that a policy's author chose, by name.
+pub type Fields = BTreeMap<String, serde_json::Value>;
+
+/// What its author says of a policy: a Rego rule's `METADATA`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Metadata {
+    /// What the policy demands, in a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The same at length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Where to read more: its `related_resources`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// Anything else, such as a severity or an owner.
+    #[serde(skip_serializing_if = "Fields::is_empty")]
+    pub custom: Fields,
+}
+
+/// A page about a policy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    /// Its address.
+    pub url: String,
+    /// What it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
 }
 
 /// A place in a policy's source.
@@ -145,6 +182,9 @@ pub struct Policy {
     pub name: Arc<str>,
     /// Where it is defined.
     pub position: Position,
+    /// What its author says of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Arc<Metadata>>,
 }
 
 /// A value that a condition read from the sanitized input.
@@ -184,6 +224,12 @@ pub struct Finding {
     /// What to do about it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub help: Option<String>,
+    /// What the author says of the policy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Arc<Metadata>>,
+    /// The fields of a Rego result object beside its message and address.
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
+    pub details: Fields,
 }
 
 impl Finding {
@@ -205,6 +251,8 @@ impl Finding {
             condition: None,
             values: Vec::new(),
             help: None,
+            metadata: None,
+            details: Fields::new(),
         }
     }
 
@@ -241,8 +289,9 @@ impl Finding {
     /// The verdict if this were the only finding.
     pub fn verdict(&self) -> Verdict {
         let advisory = self.enforcement == Enforcement::Advisory;
+        let waives_denial = matches!(self.waiver, Some(Waiver::Exception | Waiver::Listed));
         match self.status {
-            Status::Deny => Verdict::Denied,
+            Status::Deny if !waives_denial => Verdict::Denied,
             Status::Error if !advisory => Verdict::NotEvaluated,
             Status::Overridable if self.waiver.is_none() => Verdict::NeedsReview,
             Status::Undecided if !advisory && self.waiver.is_none() => Verdict::NeedsReview,
@@ -261,6 +310,9 @@ impl Finding {
 pub struct Evaluation {
     verdict: Verdict,
     findings: Vec<Finding>,
+    /// Not stored, since it may show any value of the input.
+    #[serde(skip)]
+    output: Vec<String>,
 }
 
 impl Evaluation {
@@ -269,7 +321,13 @@ impl Evaluation {
         // Stable, so that the findings of one condition stay in the order of the plan.
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
         let verdict = findings.iter().map(Finding::verdict).max().unwrap_or(Verdict::Allowed);
-        Self { verdict, findings }
+        Self { verdict, findings, output: Vec::new() }
+    }
+
+    /// Adds the lines that the policies printed.
+    #[must_use]
+    pub fn with_output(self, output: Vec<String>) -> Self {
+        Self { output, ..self }
     }
 
     /// An evaluation that never took place. `code` stands where a policy's name would.
@@ -285,6 +343,11 @@ impl Evaluation {
     /// Every finding, gravest first, with those of one policy together.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// The lines that Rego's `print` wrote. They are no part of a report or of a stored run.
+    pub fn output(&self) -> &[String] {
+        &self.output
     }
 }
 
@@ -303,6 +366,9 @@ mod tests {
         let cases = [
             (Deny, Mandatory, None, Denied),
             (Deny, Mandatory, Some(Waiver::Overridden), Denied),
+            (Deny, Mandatory, Some(Waiver::Exception), Allowed),
+            (Deny, Mandatory, Some(Waiver::Listed), Allowed),
+            (Error, Mandatory, Some(Waiver::Listed), NotEvaluated),
             (Error, Mandatory, None, NotEvaluated),
             (Error, Enforcement::Overridable, Some(Waiver::Overridden), NotEvaluated),
             (Error, Advisory, None, Allowed),

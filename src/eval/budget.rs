@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::time::Duration;
 
 use super::clock::Clock;
 
@@ -11,6 +12,9 @@ pub(crate) const MAX_MEMORY: usize = 512 << 20;
 /// Reading the clock costs about as much as three steps.
 const STEPS_BETWEEN_CLOCKS: u64 = 512;
 const BYTES_PER_STEP: usize = 16;
+const NANOSECONDS_PER_STEP: u64 = 25;
+/// By how much work that cannot be interrupted may overrun the deadline.
+const GRACE: Duration = Duration::from_millis(250);
 
 /// What an evaluation ran out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +33,8 @@ impl fmt::Display for Exhausted {
         }
     }
 }
+
+impl std::error::Error for Exhausted {}
 
 /// What one thread of an evaluation has used.
 ///
@@ -56,6 +62,11 @@ impl Budget {
         }
     }
 
+    /// A budget for work that takes linear time, such as reading a data file.
+    pub(crate) fn without_deadline() -> Self {
+        Self::new(Clock::start(Duration::MAX, None), MAX_MEMORY)
+    }
+
     pub(crate) fn clock(&self) -> &Clock {
         &self.clock
     }
@@ -75,6 +86,16 @@ impl Budget {
     pub(crate) fn spend(&self, steps: usize) -> Result<(), Exhausted> {
         self.steps.set(self.steps.get().saturating_add(steps as u64));
         if self.steps.get() < self.next_check.get() { Ok(()) } else { self.check() }
+    }
+
+    /// Pays for work that cannot be interrupted and takes at worst so many steps. Fails at once if
+    /// that could end well after the deadline.
+    pub(crate) fn allow(&self, steps: usize) -> Result<(), Exhausted> {
+        let worst = Duration::from_nanos((steps as u64).saturating_mul(NANOSECONDS_PER_STEP));
+        if worst > GRACE && worst - GRACE > self.clock.remaining() {
+            return Err(self.exhaust(Exhausted::Time));
+        }
+        self.spend(steps)
     }
 
     /// Pays for going once over so many bytes.
@@ -103,6 +124,18 @@ impl Budget {
             return Err(self.exhaust(Exhausted::Memory));
         }
         self.scan(bytes)
+    }
+
+    /// Adds `part` to a text that is being built, unless that would no longer fit.
+    #[inline]
+    pub(crate) fn append(&self, text: &mut String, part: &str) -> Result<(), Exhausted> {
+        let length = text.len() + part.len();
+        if length > text.capacity() {
+            // A string that grows doubles.
+            self.reserve(2 * length)?;
+        }
+        text.push_str(part);
+        self.spend(1 + part.len() / BYTES_PER_STEP)
     }
 
     /// Pays for memory that is kept until the evaluation ends.

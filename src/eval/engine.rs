@@ -53,8 +53,9 @@ pub(crate) trait Engine: Send + Sync {
 
     /// Evaluates every policy against the root of a sanitized input, giving findings in an order
     /// that does not depend on threads. Once `clock` has expired it may return whatever it has: the
-    /// caller reports the exhausted budget. Waivers, too, are the caller's.
-    fn evaluate(&self, input: Node<'_>, clock: &Clock) -> Vec<Finding>;
+    /// caller reports the exhausted budget. Waivers, too, are the caller's, but for a language's
+    /// own. What the policies print is added to `output`.
+    fn evaluate(&self, input: Node<'_>, clock: &Clock, output: &mut Vec<String>) -> Vec<Finding>;
 }
 
 /// What stands at `path` below the root of an input.

@@ -2,13 +2,18 @@
 
 pub(crate) mod budget;
 pub(crate) mod clock;
+pub(crate) mod duration;
 pub(crate) mod engine;
 pub(crate) mod file;
-pub(crate) mod go_regex;
 pub(crate) mod hidden;
+pub(crate) mod json;
+pub(crate) mod number;
 mod options;
 mod problem;
+pub(crate) mod regex;
+pub(crate) mod spelling;
 mod testing;
+pub(crate) mod yaml;
 
 pub use options::{Inputs, Options, Override};
 pub use problem::{LoadError, Problem};

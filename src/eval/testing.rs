@@ -15,6 +15,8 @@ pub struct TestResult {
     pub position: Position,
     /// How it ended.
     pub outcome: TestOutcome,
+    /// The lines that Rego's `print` wrote.
+    pub output: Vec<String>,
 }
 
 /// How a test ended.

@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::budget::Bounds;
 use super::eval::Run;
 use super::inventory::Inventory;
 use super::judge::judge;
 use super::program::{Program, Rule};
 use super::resource::{Resource, Subject};
 use super::value::{Text, Value};
+use crate::eval::clock::Clock;
 use crate::eval::engine::at;
 use crate::json::Node;
 use crate::verdict::{Finding, Status};
@@ -24,7 +24,7 @@ pub(crate) fn check(
     program: &Program,
     inputs: &[Option<Value>],
     input: Node,
-    bounds: Bounds,
+    clock: Clock,
 ) -> Vec<Finding> {
     let changes = at(input, ["terraform", "resource_changes"]);
     let entries: Vec<_> = changes.into_iter().flat_map(Node::elements).collect();
@@ -44,10 +44,10 @@ pub(crate) fn check(
         });
     }
     let inventory = Inventory::new(&resources, &[]);
-    let run = Run::new(program, inputs, &inventory, bounds);
+    let run = Run::new(program, inputs, &inventory, clock);
     in_batches(&resources, |batch| {
         let mut findings = Vec::new();
-        if bounds.clock.expired() {
+        if clock.expired() {
             return findings;
         }
         for resource in batch {

@@ -4,10 +4,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
-use super::budget::Budget;
 use super::resource::Resource;
 use super::stop::{Fault, Outcome, Stop, fail};
 use super::value::{Text, Value};
+use crate::eval::budget::Budget;
+use crate::hcl::budget::ValueBudget;
 
 /// Indexes kept for one type. Only a policy that computes the keys of its filters gets past this.
 const MAX_INDEXES: usize = 256;
@@ -58,7 +59,7 @@ impl<'a> Inventory<'a> {
         &self,
         resource_type: &str,
         filter: Option<&Value<'a>>,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Outcome<'a> {
         let filter = members(filter)?;
         let Some(table) = self.tables().get(resource_type) else { return Ok(Value::list([])) };
@@ -88,7 +89,7 @@ impl<'a> Inventory<'a> {
         &self,
         source_type: &str,
         config: Option<&Value<'a>>,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Outcome<'a> {
         let mut mocks =
             self.data_sources.iter().filter(|(other, _)| *other == source_type).peekable();
@@ -127,11 +128,7 @@ fn members<'v, 'a>(filter: Option<&'v Value<'a>>) -> Result<&'v [(Text<'a>, Valu
     filter.filter(|filter| !filter.is_null()).map_or(Ok(&[]), |filter| Ok(filter.as_object()?))
 }
 
-fn matches(
-    attributes: &Value,
-    filter: &[(Text, Value)],
-    budget: &mut Budget,
-) -> Result<bool, Stop> {
+fn matches(attributes: &Value, filter: &[(Text, Value)], budget: &Budget) -> Result<bool, Stop> {
     let attributes = attributes.as_object()?;
     Value::all(filter.iter().map(|(key, wanted)| {
         budget.spend(1)?;

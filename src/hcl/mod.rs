@@ -19,7 +19,6 @@ mod stop;
 mod testing;
 mod value;
 
-use self::budget::Bounds;
 use self::compile::Compiled;
 use self::program::{Program, Rule};
 use self::value::Value;
@@ -55,15 +54,16 @@ impl Engine for Hcl {
         let describe = |rule: &Rule| Policy {
             name: rule.name.clone(),
             position: self.program.position(rule.span),
+            metadata: None,
         };
         self.program.rules.iter().map(describe).collect()
     }
 
-    fn evaluate(&self, input: Node<'_>, clock: &Clock) -> Vec<Finding> {
+    fn evaluate(&self, input: Node<'_>, clock: &Clock, _: &mut Vec<String>) -> Vec<Finding> {
         // Found here rather than when compiling, so that policies can be validated without their inputs.
         let missing: Vec<_> = self.missing_inputs().collect();
         if missing.is_empty() {
-            check::check(&self.program, &self.inputs, input, Bounds::new(*clock))
+            check::check(&self.program, &self.inputs, input, *clock)
         } else {
             missing
         }

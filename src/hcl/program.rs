@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use hcl_edit::expr::BinaryOperator;
 
-use super::functions::{Function, Patterns};
+use super::functions::Function;
 use super::inputs::Input;
 use super::resource::Operation;
 use super::stop::{Fault, Span, Stop, fail};
 use super::value::Value;
 use crate::eval::file::PolicyFile;
+use crate::eval::regex::Patterns;
 use crate::verdict::{Enforcement, Position};
 
 /// A compiled set of policy files, or the definitions of one test file.

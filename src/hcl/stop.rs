@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::value::{Unknown, Value};
+use crate::eval::budget::Exhausted;
+use crate::eval::number::NumberError;
 
 /// What evaluating an expression gives.
 pub(crate) type Outcome<'a> = Result<Value<'a>, Stop>;
@@ -65,6 +67,18 @@ impl Fault {
 impl From<Fault> for Stop {
     fn from(fault: Fault) -> Self {
         Self::Fault(Box::new(fault))
+    }
+}
+
+impl From<Exhausted> for Stop {
+    fn from(exhausted: Exhausted) -> Self {
+        Fault::new(exhausted.to_string()).fatal().into()
+    }
+}
+
+impl From<NumberError> for Stop {
+    fn from(error: NumberError) -> Self {
+        Fault { fatal: error == NumberError::TooManyDigits, ..Fault::new(error.to_string()) }.into()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use super::budget::Bounds;
 use super::compile::{self, Compiled, Mock, TestFile};
 use super::eval::Run;
 use super::input_values;
@@ -50,6 +49,7 @@ pub(crate) fn run(files: &Files, options: &Options) -> TestRun {
                 name: format!("resource.{}", mock.address),
                 position: file.position(mock.span.start),
                 outcome,
+                output: Vec::new(),
             });
         }
     }
@@ -63,7 +63,7 @@ fn unparsed_cases(file: &PolicyFile) -> impl Iterator<Item = TestResult> {
         let mut labels = file.text()[start..].split('"').skip(1).step_by(2);
         let name = format!("resource.{}.{}", labels.next()?, labels.next()?);
         let outcome = TestOutcome::Failed(format!("{} does not load", file.name()));
-        (position.column == 1).then_some(TestResult { name, position, outcome })
+        (position.column == 1).then_some(TestResult { name, position, outcome, output: Vec::new() })
     })
 }
 
@@ -81,9 +81,9 @@ impl Suite<'_> {
         let inputs = self.set_inputs(
             inputs,
             &self.test.inputs,
-            &Run::new(program, inputs, &nothing, self.bounds()),
+            &Run::new(program, inputs, &nothing, self.clock()),
         )?;
-        let mocks = Run::new(program, &inputs, &nothing, self.bounds());
+        let mocks = Run::new(program, &inputs, &nothing, self.clock());
         let resources = self
             .test
             .resources
@@ -107,14 +107,14 @@ impl Suite<'_> {
                 self.case(
                     mock,
                     resource,
-                    &Run::new(self.policies, inputs, &inventory, self.bounds()),
+                    &Run::new(self.policies, inputs, &inventory, self.clock()),
                 )
             })
             .collect())
     }
 
-    fn bounds(&self) -> Bounds {
-        Bounds::new(Clock::start(self.options.timeout, None))
+    fn clock(&self) -> Clock {
+        Clock::start(self.options.timeout, None)
     }
 
     /// `inputs`, with those that an `inputs` block sets replaced.

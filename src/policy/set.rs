@@ -101,8 +101,9 @@ impl PolicySet {
             at(input, ["zenfra", "run", "triggered_at"]).and_then(|time| time.as_str());
         let clock =
             Clock::start(self.options.timeout, triggered_at.and_then(|time| time.parse().ok()));
-        let mut findings: Vec<_> =
-            self.engines.iter().flat_map(|e| e.evaluate(input, &clock)).collect();
+        let mut output = Vec::new();
+        let evaluations = self.engines.iter().map(|e| e.evaluate(input, &clock, &mut output));
+        let mut findings: Vec<_> = evaluations.flatten().collect();
         if clock.expired() {
             let message = format!("the policies did not finish within {:?}", self.options.timeout);
             let help = "look for a rule that runs away, or raise --timeout";
@@ -111,9 +112,9 @@ impl PolicySet {
         findings.extend(caveats::of_plan(input));
         findings.extend(self.token.as_ref().and_then(|token| caveats::of_key(input, token)));
         for finding in &mut findings {
-            finding.waiver = self.waiver(finding);
+            finding.waiver = finding.waiver.or_else(|| self.waiver(finding));
         }
-        Evaluation::new(findings)
+        Evaluation::new(findings).with_output(output)
     }
 
     fn waiver(&self, finding: &Finding) -> Option<Waiver> {

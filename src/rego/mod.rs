@@ -84,13 +84,14 @@ impl Engine for Rego {
 
     fn policies(&self) -> Vec<Policy> {
         let policy = |entry: &Entry| Policy {
+            metadata: None,
             name: entry.name.clone(),
             position: self.files[entry.place.file].position(entry.place.start),
         };
         self.entries.iter().map(policy).collect()
     }
 
-    fn evaluate(&self, root: Node<'_>, clock: &Clock) -> Vec<Finding> {
+    fn evaluate(&self, root: Node<'_>, clock: &Clock, _: &mut Vec<String>) -> Vec<Finding> {
         let Ok(input) = load::input(root, &self.reach) else {
             let message = "a number in the input has an exponent of over three digits";
             return vec![Finding::new("input_invalid", Status::Error, message)];

@@ -44,6 +44,7 @@ pub(super) fn run(files: &Files, options: &Options) -> TestRun {
             };
             let place = test.definition.place;
             TestResult {
+                output: Vec::new(),
                 name: test.name,
                 position: program.files[place.file].position(place.start),
                 outcome,

@@ -160,6 +160,8 @@ fn excuse(finding: &Finding) -> Option<&'static str> {
     match (finding.waiver, finding.status, finding.enforcement) {
         (Some(Waiver::Overridden), ..) => Some("overridden"),
         (Some(Waiver::UndecidedAllowed), ..) => Some("allowed"),
+        (Some(Waiver::Exception), ..) => Some("excepted"),
+        (Some(Waiver::Listed), ..) => Some("waived"),
         (None, Status::Error | Status::Undecided, Enforcement::Advisory) => Some("advisory"),
         _ => None,
     }

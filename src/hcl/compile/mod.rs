@@ -23,7 +23,6 @@ use hcl_edit::structure::{Block, Body};
 use self::graph::Needs;
 use self::names::{Names, Scope};
 pub(crate) use self::test_file::{Mock, TestFile};
-use super::budget::Bounds;
 use super::eval::Run;
 use super::inventory::Inventory;
 use super::program::{Expr, Kind, Program};
@@ -199,12 +198,8 @@ impl<'o> Compiler<'o> {
             Expr { kind: Kind::Constant(value), .. } => make(value),
             _ => {
                 let (program, inventory) = (Program::default(), Inventory::default());
-                let run = Run::new(
-                    &program,
-                    &[],
-                    &inventory,
-                    Bounds::new(Clock::start(self.options.timeout, None)),
-                );
+                let run =
+                    Run::new(&program, &[], &inventory, Clock::start(self.options.timeout, None));
                 run.evaluator().eval(&expr).and_then(|value| make(&value))
             }
         };

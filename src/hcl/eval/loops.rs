@@ -1,6 +1,7 @@
 //! `for` expressions.
 
 use super::{Evaluator, Marked};
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::program::For;
 use crate::hcl::stop::{Fault, Outcome, Stop, keep_unknown};
 use crate::hcl::value::{Text, Value};

@@ -12,18 +12,20 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use self::template::SENSITIVE;
-use super::budget::{Bounds, Budget, out_of_memory};
 use super::functions::{Call, Function};
 use super::inventory::Inventory;
 use super::program::{Expr, Kind, Program, Rule, Special};
 use super::resource::Subject;
 use super::stop::{Outcome, Span, Stop, fail, keep_unknown};
 use super::value::{Number, Text, Value};
+use crate::eval::budget::{Budget, Exhausted, MAX_MEMORY};
+use crate::eval::clock::Clock;
+use crate::hcl::budget::ValueBudget;
 
 /// What all evaluations against one plan share, across threads.
 pub(crate) struct Run<'a> {
     pub program: &'a Program,
-    pub bounds: Bounds,
+    pub clock: Clock,
     /// The value of each input that has one.
     inputs: &'a [Option<Value<'a>>],
     inventory: &'a Inventory<'a>,
@@ -66,10 +68,10 @@ impl<'a> Run<'a> {
         program: &'a Program,
         inputs: &'a [Option<Value<'a>>],
         inventory: &'a Inventory<'a>,
-        bounds: Bounds,
+        clock: Clock,
     ) -> Self {
         let shared = program.definitions.iter().map(|_| OnceLock::new()).collect();
-        Self { program, bounds, inputs, inventory, shared, shared_memory: AtomicUsize::new(0) }
+        Self { program, clock, inputs, inventory, shared, shared_memory: AtomicUsize::new(0) }
     }
 
     /// An evaluator for expressions that concern no resource.
@@ -77,7 +79,7 @@ impl<'a> Run<'a> {
         Evaluator {
             run: self,
             subject: None,
-            budget: Budget::new(self.bounds),
+            budget: Budget::new(self.clock, MAX_MEMORY / 2),
             locals: Vec::new(),
             first_local: 0,
             variables: Vec::new(),
@@ -104,10 +106,9 @@ impl<'a> Run<'a> {
                 evaluator.marked(|evaluator| evaluator.eval(&self.program.definitions[index]));
             let memory = evaluator.budget.memory();
             if result.inner.is_ok()
-                && self.shared_memory.fetch_add(memory, Ordering::Relaxed) + memory
-                    > self.bounds.memory
+                && self.shared_memory.fetch_add(memory, Ordering::Relaxed) + memory > MAX_MEMORY / 2
             {
-                result.inner = Err(out_of_memory(&self.bounds));
+                result.inner = Err(Exhausted::Memory.into());
             }
             result
         })
@@ -205,13 +206,13 @@ impl<'a> Evaluator<'a, '_> {
             self.budget.allocate_values(list.len())?;
             args.extend_from_slice(list);
         }
-        let Run { program, inventory, bounds, .. } = self.run;
+        let Run { program, inventory, clock, .. } = self.run;
         function.call(Call {
             args: &args,
-            budget: &mut self.budget,
+            budget: &self.budget,
             inventory,
             patterns: &program.patterns,
-            now: bounds.clock.now(),
+            now: clock.now(),
         })
     }
 

@@ -3,6 +3,7 @@
 use hcl_edit::expr::BinaryOperator;
 
 use super::Evaluator;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::program::{Expr, Kind};
 use crate::hcl::stop::{Outcome, Stop, keep_unknown};
 use crate::hcl::value::{Number, Value};
@@ -22,11 +23,11 @@ impl<'a> Evaluator<'a, '_> {
             BinaryOperator::LessEq => |a, b| Ok((a <= b).into()),
             BinaryOperator::Greater => |a, b| Ok((a > b).into()),
             BinaryOperator::GreaterEq => |a, b| Ok((a >= b).into()),
-            BinaryOperator::Plus => |a, b| a.add(b).map(Value::Number),
-            BinaryOperator::Minus => |a, b| a.subtract(b).map(Value::Number),
-            BinaryOperator::Mul => |a, b| a.multiply(b).map(Value::Number),
-            BinaryOperator::Div => |a, b| a.divide(b).map(Value::Number),
-            BinaryOperator::Mod => |a, b| a.remainder(b).map(Value::Number),
+            BinaryOperator::Plus => |a, b| Ok(a.add(b)?.into()),
+            BinaryOperator::Minus => |a, b| Ok(a.subtract(b)?.into()),
+            BinaryOperator::Mul => |a, b| Ok(a.multiply(b)?.into()),
+            BinaryOperator::Div => |a, b| Ok(a.divide(b)?.into()),
+            BinaryOperator::Mod => |a, b| Ok(a.remainder(b)?.into()),
         };
         match (self.number(&operands[0]), self.number(&operands[1])) {
             (Ok(left), Ok(right)) => self.budget.admit(arithmetic(&left, &right)?),

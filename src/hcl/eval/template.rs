@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Marked};
-use crate::hcl::budget::Budget;
+use crate::eval::budget::Budget;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::program::{Expr, Kind};
 use crate::hcl::stop::{Outcome, Stop, keep_unknown};
 use crate::hcl::value::{Opaque, Unknown, Value};
@@ -20,7 +21,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn push(&mut self, part: &Value, budget: &mut Budget) -> Result<(), Stop> {
+    fn push(&mut self, part: &Value, budget: &Budget) -> Result<(), Stop> {
         let text = match part {
             Value::Unknown(unknown) => {
                 self.unknown.get_or_insert_with(|| Arc::clone(unknown));
@@ -37,7 +38,7 @@ impl Draft {
         Ok(())
     }
 
-    fn finish<'a>(self, budget: &mut Budget) -> Outcome<'a> {
+    fn finish<'a>(self, budget: &Budget) -> Outcome<'a> {
         budget.admit(match (self.unknown, self.opaque) {
             (Some(unknown), _) => unknown.sketched(self.text),
             (None, Some(opaque)) => Opaque::value(&self.text, Arc::clone(&opaque.origin)),
@@ -51,17 +52,17 @@ impl<'a> Evaluator<'a, '_> {
         let mut draft = Draft::default();
         for part in parts {
             let value = keep_unknown(self.eval(part))?;
-            draft.push(&value, &mut self.budget).map_err(|stop| stop.at(part.span))?;
+            draft.push(&value, &self.budget).map_err(|stop| stop.at(part.span))?;
         }
-        draft.finish(&mut self.budget)
+        draft.finish(&self.budget)
     }
 
     pub(super) fn join(&mut self, list: &'a Expr) -> Outcome<'a> {
         let mut draft = Draft::default();
         for part in self.eval(list)?.as_list()?.iter() {
-            draft.push(part, &mut self.budget)?;
+            draft.push(part, &self.budget)?;
         }
-        draft.finish(&mut self.budget)
+        draft.finish(&self.budget)
     }
 
     /// The text of a message, with a placeholder for each part that is unknown or sensitive.
@@ -79,7 +80,7 @@ impl<'a> Evaluator<'a, '_> {
                 Value::Unknown(unknown) if parts.len() == 1 && unknown.sketch.is_none() => {
                     return Err(Stop::Unknown(unknown));
                 }
-                value => draft.push(&value, &mut self.budget).map_err(|stop| stop.at(part.span))?,
+                value => draft.push(&value, &self.budget).map_err(|stop| stop.at(part.span))?,
             }
         }
         Ok(draft.text)

@@ -1,6 +1,7 @@
 //! References, and the steps from a value to its parts.
 
 use super::{Evaluator, Marked, Read};
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::program::{Root, Step, Traversal};
 use crate::hcl::stop::{Fault, Outcome, Span, Stop, fail, keep_unknown};
 use crate::hcl::value::Value;

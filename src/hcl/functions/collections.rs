@@ -3,7 +3,8 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Call;
-use crate::hcl::budget::Budget;
+use crate::eval::budget::Budget;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Fault, Outcome, Stop, fail};
 use crate::hcl::value::Value;
 
@@ -84,7 +85,7 @@ pub(super) fn flatten<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     fn gather<'a>(
         list: &[Value<'a>],
         flat: &mut Vec<Value<'a>>,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Result<(), Stop> {
         budget.allocate_values(list.len())?;
         for item in list {

@@ -1,12 +1,13 @@
 //! Functions that turn values into text and back, YAML aside.
 
 use super::Call;
-use crate::hcl::budget::Budget;
+use crate::eval::budget::Budget;
+use crate::eval::json;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Fault, Outcome, Stop, fail};
 use crate::hcl::value::{Measure, Opaque, Path, Reader, Reason, Style, Text, Unknown, Value};
-use crate::json::{Document, JsonError, MAX_DEPTH};
+use crate::json::JsonError;
 use crate::sanitize::contains_token;
-use crate::tuning::Tuning;
 
 /// Bytes of values that one byte of JSON or CSV can give, near enough.
 const EXPANSION: usize = 16;
@@ -27,13 +28,9 @@ pub(super) fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     }
 }
 
-fn parse_json<'a>(text: &str, origin: &str, budget: &mut Budget) -> Outcome<'a> {
+fn parse_json<'a>(text: &str, origin: &str, budget: &Budget) -> Outcome<'a> {
     budget.allocate(text.len().saturating_mul(EXPANSION))?;
-    // A thread that waited on the pool here could take up a resource that needs the very top-level
-    // local that it is computing, and wait on itself for ever.
-    let alone = Tuning { parallel_from: usize::MAX, ..Tuning::default() };
-    let document = Document::parse_with(text.as_bytes(), MAX_DEPTH, &alone);
-    let document = document.map_err(|error| match error {
+    let document = json::parse(text).map_err(|error| match error {
         JsonError::TooDeep { .. } => text_too_deep(),
         _ => Fault::new("the text is not valid JSON"),
     })?;
@@ -90,9 +87,9 @@ fn withheld<'v>(value: &'v Value) -> Option<&'v Unknown> {
 }
 
 /// Pays for writing a value out, with its escapes and its indentation.
-pub(super) fn reserve_text(value: &Value, budget: &mut Budget) -> Result<(), Stop> {
+pub(super) fn reserve_text(value: &Value, budget: &Budget) -> Result<(), Stop> {
     let Measure { weight, depth, .. } = value.measure();
-    budget.allocate(weight.saturating_mul(6 + depth as usize))
+    Ok(budget.allocate(weight.saturating_mul(6 + depth as usize))?)
 }
 
 /// The `text` that was written for `value`, which is opaque if any part of that is.

@@ -5,7 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Call;
 use super::encoding::reserve_text;
-use crate::hcl::budget::Budget;
+use crate::eval::budget::Budget;
 use crate::hcl::stop::{Fault, Outcome, Stop, fail, keep_unknown};
 use crate::hcl::value::{Number, Style, Value};
 
@@ -41,7 +41,7 @@ pub(super) fn formatlist<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     Ok(Value::list(results))
 }
 
-fn apply<'a>(format: &str, args: &[Value], budget: &mut Budget) -> Outcome<'a> {
+fn apply<'a>(format: &str, args: &[Value], budget: &Budget) -> Outcome<'a> {
     budget.allocate(format.len() + size_of::<Value>())?;
     let (mut out, mut rest) = (String::new(), format);
     let (mut next, mut used) = (0, 0);

@@ -18,11 +18,13 @@ mod yaml;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use self::patterns::{Patterns, pattern_fault};
-use super::budget::Budget;
+pub(crate) use self::patterns::pattern_fault;
 use super::inventory::Inventory;
 use super::stop::{Outcome, Stop, fail};
 use super::value::{List, Text, Value};
+use crate::eval::budget::Budget;
+use crate::eval::regex::Patterns;
+use crate::hcl::budget::ValueBudget;
 
 /// A function of evaluated arguments.
 #[derive(Debug)]
@@ -37,7 +39,7 @@ pub(crate) struct Function {
 /// One call: its arguments, and what a function may consult.
 pub(crate) struct Call<'a, 'c> {
     pub args: &'c [Value<'a>],
-    pub budget: &'c mut Budget,
+    pub budget: &'c Budget,
     pub inventory: &'c Inventory<'a>,
     pub patterns: &'c Patterns,
     pub now: jiff::Timestamp,

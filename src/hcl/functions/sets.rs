@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use super::Call;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Outcome, Stop, fail, keep_unknown};
 use crate::hcl::value::Value;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Call;
+use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Outcome, fail};
 use crate::hcl::value::Value;
 

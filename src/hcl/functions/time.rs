@@ -6,8 +6,9 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Call;
+use crate::eval::duration::{self, Units};
 use crate::hcl::stop::{Fault, Outcome, Stop, fail};
-use crate::hcl::value::{Number, Value};
+use crate::hcl::value::Value;
 
 struct Moment {
     local: DateTime,
@@ -101,39 +102,6 @@ impl Moment {
     }
 }
 
-/// Reads a duration in Go's notation, such as `-1h30.5m`.
-fn parse_duration(text: &str) -> Option<SignedDuration> {
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
-        return Some(SignedDuration::ZERO);
-    }
-    let numeric = |character: char| character.is_ascii_digit() || character == '.';
-    let mut total: i64 = 0;
-    loop {
-        let (amount, after) = rest.split_at(rest.find(|character| !numeric(character))?);
-        let (unit, after) = after.split_at(after.find(numeric).unwrap_or(after.len()));
-        let nanoseconds: i64 = match unit {
-            "ns" => 1,
-            "us" | "µs" | "μs" => 1_000,
-            "ms" => 1_000_000,
-            "s" => 1_000_000_000,
-            "m" => 60_000_000_000,
-            "h" => 3_600_000_000_000,
-            _ => return None,
-        };
-        let part = Number::parse(amount)?.multiply(&nanoseconds.into()).ok()?;
-        total = total.checked_add(Number::new(part.ratio().trunc()).ok()?.as_integer()?)?;
-        if after.is_empty() {
-            return Some(SignedDuration::from_nanos(if text.starts_with('-') {
-                -total
-            } else {
-                total
-            }));
-        }
-        rest = after;
-    }
-}
-
 pub(super) fn timestamp<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     Ok(Moment { local: Offset::UTC.to_datetime(call.now), offset: Offset::UTC }.to_value())
 }
@@ -141,7 +109,8 @@ pub(super) fn timestamp<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 pub(super) fn timeadd<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let (moment, duration) = (Moment::read(&call.args[0])?, call.text(1)?);
     call.budget.spend(duration.len())?;
-    let duration = parse_duration(&duration)
+    let duration = duration::parse(&duration, Units::UpToHours)
+        .map(SignedDuration::from_nanos)
         .ok_or(Fault::new("expected a duration, such as \"1h30m\"; hours are the largest unit"))?;
     let local = moment
         .local

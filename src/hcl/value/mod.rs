@@ -7,7 +7,6 @@ mod collection;
 mod compare;
 mod hidden;
 mod json;
-mod number;
 mod render;
 
 use std::borrow::Cow;
@@ -17,9 +16,9 @@ use std::sync::Arc;
 pub(crate) use self::collection::{List, Measure, Object};
 pub(crate) use self::hidden::{Opaque, Reason, Unknown};
 pub(crate) use self::json::{Path, Reader};
-pub(crate) use self::number::Number;
 pub(crate) use self::render::{Style, abbreviate, quote};
 use super::stop::{Fault, Stop};
+pub(crate) use crate::eval::number::Number;
 use crate::sanitize::contains_token;
 
 /// A value, which may borrow its text from the policy input or from the program. Cheap to clone.

@@ -9,7 +9,7 @@ use super::{
     ALL, Args, Builtin, Context, FIRST, Fault, Outcome, SECOND, array, bounded_array, builtin,
     check_text, integer, stock, string,
 };
-use crate::eval::go_regex;
+use crate::eval::regex::go_syntax as go_regex;
 use crate::rego::value::members;
 
 const MAX_CACHED: usize = 256;

@@ -83,7 +83,7 @@ fn write_results(out: &mut fmt::Formatter<'_>, run: &TestRun, verbose: bool) -> 
             let name = Printable(&test.name);
             match &test.outcome {
                 TestOutcome::Passed if verbose => writeln!(out, "  pass  {name}")?,
-                TestOutcome::Passed => {}
+                TestOutcome::Passed => continue,
                 TestOutcome::Skipped => writeln!(out, "  skip  {name}")?,
                 TestOutcome::Failed(reason) => {
                     writeln!(out, "  FAIL  {name} (line {})", test.position.line)?;
@@ -91,6 +91,9 @@ fn write_results(out: &mut fmt::Formatter<'_>, run: &TestRun, verbose: bool) -> 
                         writeln!(out, "      | {}", Printable(line))?;
                     }
                 }
+            }
+            for line in &test.output {
+                writeln!(out, "      print: {}", Printable(line))?;
             }
         }
     }

@@ -11,7 +11,7 @@ use plan_sanitize::verdict::{Evaluation, Policy};
 use plan_sanitize::{Error, PolicyInput, SourceError};
 
 use super::flags::{PolicyFlags, show, wants_color};
-use crate::failure::Failure;
+use crate::failure::{Failure, tell};
 use crate::files::{self, Input};
 use crate::sanitize_flags::{SanitizeFlags, Settings, explain};
 
@@ -90,6 +90,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
                 Ok(input) => {
                     explain(&input);
                     let evaluation = policies.evaluate(&input);
+                    evaluation.output().iter().for_each(|line| tell(format_args!("print: {line}")));
                     Checked { name: plan.to_string(), delta: Some(input.delta()), evaluation }
                 }
                 Err(error) => unchecked(plan, told(Failure::from(error).about(plan))),

@@ -8,32 +8,56 @@ use std::str::Chars;
 /// The same pattern for the `regex` crates, or `None` if it is plainly malformed.
 pub(crate) fn translate(pattern: &str) -> Option<String> {
     let (mut out, mut rest) = (String::with_capacity(pattern.len()), pattern.chars());
-    while let Some(character) = rest.next() {
+    let mut follows_repetition = false;
+    loop {
+        if let Some((operator, after)) = repetition(rest.as_str()) {
+            // Go refuses `a**`, and counts above a thousand.
+            let mut counts = operator.split(|c: char| !c.is_ascii_digit());
+            if follows_repetition || counts.any(|count| count.len() > 3 && count != "1000") {
+                return None;
+            }
+            (out, rest, follows_repetition) = (out + operator, after.chars(), true);
+            continue;
+        }
+        follows_repetition = false;
+        let Some(character) = rest.next() else { return Some(out) };
         match character {
-            '\\' if let Some(quoted) = rest.as_str().strip_prefix('Q') => {
+            '\\' if rest.as_str().starts_with('Q') => {
+                let quoted = &rest.as_str()[1..];
                 let (quoted, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
                 out.extend(quoted.chars().map(literal));
                 rest = after.chars();
             }
             '\\' => out += &escape(&mut rest)?,
             '[' => out += &class(&mut rest)?,
-            '{' if !starts_repetition(rest.as_str()) => out += r"\{",
+            '(' if rest.as_str().starts_with('?') => out += &group_opening(&mut rest)?,
+            '{' => out += r"\{",
             _ => out.push(character),
         }
     }
-    Some(out)
 }
 
 fn literal(character: char) -> String {
     format!(r"\x{{{:x}}}", u32::from(character))
 }
 
-fn starts_repetition(after_brace: &str) -> bool {
-    let digit = |character: char| character.is_ascii_digit();
-    let after_least = after_brace.trim_start_matches(digit);
-    let after_most =
-        after_least.strip_prefix(',').map_or(after_least, |most| most.trim_start_matches(digit));
-    after_least.len() < after_brace.len() && after_most.starts_with('}')
+/// The repetition operator that `text` starts with, such as `*?` or `{2,5}`, and what follows it.
+fn repetition(text: &str) -> Option<(&str, &str)> {
+    let after = text.strip_prefix(['*', '+', '?']).or_else(|| {
+        let digit = |character: char| character.is_ascii_digit();
+        let after_least = text.strip_prefix('{')?.strip_prefix(digit)?.trim_start_matches(digit);
+        let most = after_least.strip_prefix(',');
+        most.map_or(after_least, |most| most.trim_start_matches(digit)).strip_prefix('}')
+    })?;
+    let after = after.strip_prefix('?').unwrap_or(after);
+    Some(text.split_at(text.len() - after.len()))
+}
+
+/// The start of a group with flags or a name, from after its parenthesis. Rust has more flags.
+fn group_opening(rest: &mut Chars<'_>) -> Option<String> {
+    rest.next();
+    let after_flags = rest.as_str().trim_start_matches(['i', 'm', 's', 'U', '-']);
+    after_flags.starts_with([':', ')', 'P', '<']).then(|| "(?".to_owned())
 }
 
 /// One escape, from after its backslash.
@@ -85,12 +109,7 @@ fn class(rest: &mut Chars<'_>) -> Option<String> {
         let item = match rest.next()? {
             ']' if out.len() > start => return Some(out + "]"),
             '-' if may_range && !rest.as_str().starts_with(']') => "-".to_owned(),
-            '[' if rest.as_str().starts_with(':')
-                && let Some((name, after)) = rest.as_str().split_once(":]") =>
-            {
-                *rest = after.chars();
-                format!("[{name}:]")
-            }
+            '[' => named_class(rest).unwrap_or_else(|| literal('[')),
             '\\' => escape(rest)?,
             character => literal(character),
         };
@@ -98,4 +117,12 @@ fn class(rest: &mut Chars<'_>) -> Option<String> {
         (may_range, in_range) = (item != "-" && !in_range && !is_class, item == "-");
         out += &item;
     }
+}
+
+/// A class such as `[:alpha:]`, from after its opening bracket.
+fn named_class(rest: &mut Chars<'_>) -> Option<String> {
+    let text = rest.as_str().strip_prefix(':')?;
+    let after_name = text.trim_start_matches(|c: char| c == '^' || c.is_ascii_lowercase());
+    *rest = after_name.strip_prefix(":]")?.chars();
+    Some(format!("[:{}:]", &text[..text.len() - after_name.len()]))
 }

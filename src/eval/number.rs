@@ -8,16 +8,24 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use crate::hcl::stop::{Fault, Stop, fail};
-
 /// Digits of a numerator or a denominator. Plans reach 400.
 const MAX_DIGITS: usize = 1000;
 const MAX_BITS: u64 = MAX_DIGITS as u64 * 3322 / 1000;
 /// Digits shown of a fraction that never ends: what Terraform's 512 bits hold.
 const SHOWN_DIGITS: usize = 154;
 
+/// Why arithmetic has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum NumberError {
+    /// A limit of ours, so it must never pass for a mistake that a policy may ignore.
+    #[error("this number has more than {MAX_DIGITS} digits")]
+    TooManyDigits,
+    #[error("cannot divide by zero")]
+    DivisionByZero,
+}
+
 /// A rational number. One that fits `Small` is never `Big`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Number {
     Small(i64),
     Big(Arc<BigRational>),
@@ -36,11 +44,9 @@ fn power_of_ten(exponent: usize) -> BigInt {
 impl Number {
     pub const ZERO: Self = Self::Small(0);
 
-    pub fn new(ratio: BigRational) -> Result<Self, Stop> {
+    pub fn new(ratio: BigRational) -> Result<Self, NumberError> {
         if ratio.numer().bits().max(ratio.denom().bits()) > MAX_BITS {
-            return Err(Fault::new(format!("this number has more than {MAX_DIGITS} digits"))
-                .fatal()
-                .into());
+            return Err(NumberError::TooManyDigits);
         }
         let small = ratio.is_integer().then(|| ratio.numer().to_i64()).flatten();
         Ok(small.map_or_else(|| Self::Big(Arc::new(ratio)), Self::Small))
@@ -126,34 +132,34 @@ impl Number {
         other: &Self,
         small: fn(i64, i64) -> Option<i64>,
         big: fn(BigRational, BigRational) -> BigRational,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, NumberError> {
         match self.as_integer().zip(other.as_integer()).and_then(|(a, b)| small(a, b)) {
             Some(result) => Ok(Self::Small(result)),
             None => Self::new(big(self.ratio(), other.ratio())),
         }
     }
 
-    pub fn add(&self, other: &Self) -> Result<Self, Stop> {
+    pub fn add(&self, other: &Self) -> Result<Self, NumberError> {
         self.combine(other, i64::checked_add, |a, b| a + b)
     }
 
-    pub fn subtract(&self, other: &Self) -> Result<Self, Stop> {
+    pub fn subtract(&self, other: &Self) -> Result<Self, NumberError> {
         self.combine(other, i64::checked_sub, |a, b| a - b)
     }
 
-    pub fn multiply(&self, other: &Self) -> Result<Self, Stop> {
+    pub fn multiply(&self, other: &Self) -> Result<Self, NumberError> {
         self.combine(other, i64::checked_mul, |a, b| a * b)
     }
 
-    pub fn divide(&self, other: &Self) -> Result<Self, Stop> {
+    pub fn divide(&self, other: &Self) -> Result<Self, NumberError> {
         if *other == Self::ZERO {
-            return fail("cannot divide by zero");
+            return Err(NumberError::DivisionByZero);
         }
         self.combine(other, |a, b| (a.checked_rem(b)? == 0).then(|| a / b), |a, b| a / b)
     }
 
     /// The remainder, with the dividend's sign. As in Terraform, a zero divisor leaves all of it.
-    pub fn remainder(&self, other: &Self) -> Result<Self, Stop> {
+    pub fn remainder(&self, other: &Self) -> Result<Self, NumberError> {
         if *other == Self::ZERO {
             return Ok(self.clone());
         }
