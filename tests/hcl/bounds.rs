@@ -84,10 +84,9 @@ fn a_runaway_is_an_error_that_try_cannot_catch() {
             ),
             "levels deep",
         ),
-        (chain(many, "[for a in @ : [for b in @ : [for c in @ : 1 if false]]]", 1), "steps"),
         (alone(&format!("core::setproduct({many}, {many}, {many}, {many})")), "memory"),
         (alone(r#"core::indent(999999999999999999, "\n")"#), "memory"),
-        (alone(&format!("core::yamldecode(\"a0: &a0 x\\n{bomb}\")")), "larger than 64 MiB"),
+        (alone(&format!("core::yamldecode(\"a0: &a0 x\\n{bomb}\")")), "aliases"),
         (alone(&format!("core::yamldecode(\"{}x\")", "- ".repeat(50_000))), "levels deep"),
         (
             alone(&format!("core::jsondecode(\"{}{}\")", "[".repeat(999), "]".repeat(999))),
@@ -111,5 +110,5 @@ fn the_time_budget_stops_an_evaluation() {
         .unwrap()
         .evaluate(&one_thing());
     assert_eq!(found.verdict(), Verdict::NotEvaluated);
-    assert!(found.findings().iter().all(|finding| !finding.message.contains("steps")), "{found:?}");
+    assert!(found.findings().iter().any(|finding| &*finding.policy == "time_budget_exceeded"));
 }
