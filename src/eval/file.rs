@@ -1,9 +1,25 @@
 //! One source file of a policy set, and the way from its byte offsets to lines and columns.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::verdict::Position;
+
+/// Some bytes of one of a program's files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    /// The file's number within its program.
+    pub(crate) file: usize,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+impl Span {
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
 
 /// A file's name and decoded text. Cheap to clone.
 #[derive(Debug, Clone)]

@@ -4,11 +4,11 @@
 //! an operator or a function handles unknown and sensitive values by writing `?`.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::value::{Unknown, Value};
 use crate::eval::budget::Exhausted;
+pub(crate) use crate::eval::file::Span;
 use crate::eval::number::NumberError;
 
 /// What evaluating an expression gives.
@@ -30,20 +30,6 @@ pub(crate) struct Fault {
     pub span: Option<Span>,
     /// Whether `core::try` and a deciding operand must let it through.
     pub fatal: bool,
-}
-
-/// Bytes of one source file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Span {
-    pub file: usize,
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    pub fn range(self) -> Range<usize> {
-        self.start..self.end
-    }
 }
 
 impl Fault {

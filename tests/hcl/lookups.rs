@@ -60,10 +60,10 @@ fn a_candidate_that_may_match_makes_the_result_unknown() {
     assert_eq!(crate::harness::summary(&sharing), ["deny thing.n0", "deny thing.n1"]);
 }
 
-/// Without an index, the one local would take 400 million steps, which is past the bound.
+/// Without an index, the one local would take billions of steps, and run out of time.
 #[test]
 fn a_join_is_not_quadratic() {
-    let plan = things((0..20_000).map(|n| json!({"after": {"n": n, "zone": "a"}})));
+    let plan = things((0..60_000).map(|n| json!({"after": {"n": n, "zone": "a"}})));
     let local = r#"locals {
       matches = [for one in core::getresources("thing") : core::getresources("thing", { zone = "a", n = one.n })]
     }
@@ -72,12 +72,12 @@ fn a_join_is_not_quadratic() {
     assert_eq!(check(&policy, &plan).verdict(), Verdict::Allowed);
 }
 
-/// Comparing each token with each null would pass the bound on steps.
+/// Comparing each token with each null would run out of time.
 #[test]
 fn a_join_of_tokens_and_nulls_is_not_quadratic() {
     let change =
         json!({"after": {"secret": "a", "unset": null}, "after_sensitive": {"secret": true}});
-    let plan = things(vec![change; 8_000]);
+    let plan = things(vec![change; 60_000]);
     let local = r#"locals {
       matches = [for one in core::getresources("thing") : core::concat(
         core::getresources("thing", { unset = one.secret }),

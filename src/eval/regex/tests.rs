@@ -11,7 +11,8 @@ fn compiled(pattern: &str) -> Result<Arc<Regex>, RegexError> {
 
 #[test]
 fn what_go_refuses_is_malformed() {
-    for pattern in ["(", "[a", r"\1", "(?=a)", "(?x)a b", "a**", "a{2}{3}", "a{1001}", r"\p{Nope}"] {
+    for pattern in ["(", "[a", r"\1", "(?=a)", "(?x)a b", "a**", "a{2}{3}", "a{1001}", r"\p{Nope}"]
+    {
         assert_eq!(compiled(pattern).err(), Some(RegexError::Malformed), "{pattern}");
         assert!(is_malformed(pattern), "{pattern}");
     }

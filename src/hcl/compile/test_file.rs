@@ -125,7 +125,9 @@ impl Compiler<'_> {
             if name != "meta" && !self.names.has(&address) {
                 self.publish(address.clone(), &definition, span);
             }
-            Some(pending.push_mut(definition).index)
+            let index = definition.index;
+            pending.push(definition);
+            Some(index)
         });
         let (expects_failure, skip) = (self.flag(body, "expect_failure"), self.flag(body, "skip"));
         let inputs = self.test_inputs(body, pending);
