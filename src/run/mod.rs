@@ -1,7 +1,7 @@
 //! The rules that a server follows for a run: uploads, evaluation, the view and the dry-run.
 //!
 //! Free of any web framework, database or clock. The host keeps each [`Run`], which is small and
-//! serializable, gives its large parts a [`Store`], and says what time it is. `examples/server.rs`
+//! serializable, gives its large parts a [`Store`], and says what time it is. `examples/server`
 //! is such a host.
 
 mod answer;
@@ -78,8 +78,9 @@ impl Status {
 /// Save it after each method that takes it as `&mut`. One that refuses has left it as it was.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Run {
-    /// [`claim`](Self::claim) and [`finish_planning`](Self::finish_planning) move this on;
-    /// approving, applying and discarding are the host's.
+    /// [`claim`](Self::claim), [`finish_planning`](Self::finish_planning) and
+    /// [`fail_planning`](Self::fail_planning) move this on; approving, applying and discarding are
+    /// the host's.
     pub status: Status,
     kind: Kind,
     labels: Vec<String>,

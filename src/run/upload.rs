@@ -1,4 +1,4 @@
-//! A worker's part of a run: claiming it, uploading in time, and finishing the plan.
+//! A worker's part of a run: claiming it, uploading in time, and finishing or failing.
 
 use std::time::SystemTime;
 
@@ -94,6 +94,13 @@ impl Run {
             Kind::Tracked | Kind::Destroy => Status::AwaitingApproval,
         };
         Ok(self.status)
+    }
+
+    /// Ends planning badly, because the plan or a hook has failed, or the worker is gone.
+    pub fn fail_planning(&mut self) -> Result<(), Refusal> {
+        self.expect(Status::Planning)?;
+        self.status = Status::Failed;
+        Ok(())
     }
 
     fn put(

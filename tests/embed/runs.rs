@@ -268,3 +268,15 @@ fn a_run_that_the_first_release_stored_opens_whole() {
     assert_eq!(run.evaluation(evaluated).unwrap().verdict(), Verdict::Denied);
     assert_eq!(json!(run), serde_json::from_slice::<Value>(&stored).unwrap());
 }
+
+#[test]
+fn only_a_run_that_is_planning_can_fail_to_plan() {
+    let mut host = Host::claimed(Kind::Proposed);
+    host.run.fail_planning().unwrap();
+    assert_eq!(host.run.status, Status::Failed);
+    assert_eq!(host.upload_plans(), Err("wrong_status"));
+
+    let mut planned = Host::planned(Kind::Tracked).run;
+    assert_eq!(planned.fail_planning().map_err(answer), Err((409, "wrong_status")));
+    assert_eq!(planned.status, Status::AwaitingApproval);
+}
