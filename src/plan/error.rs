@@ -134,16 +134,20 @@ impl PlanError {
                 Self::Wrapped
             }
             _ if start.starts_with(br#"{"@level""#) => Self::LogStream,
-            _ if is_prose && let Some(offset) = find(r#"{"format_version""#) => {
-                Self::Prefixed { offset }
-            }
-            _ if is_prose && HUMAN_PHRASES.into_iter().any(|p| find(p).is_some()) => {
-                Self::HumanReadable
-            }
-            (_, &JsonError::Truncated { offset }) => Self::Truncated { offset },
-            (_, &JsonError::Trailing { offset }) if text[offset] == b'{' => {
-                Self::SeveralPlans { offset }
-            }
+            _ if is_prose => match find(r#"{"format_version""#) {
+                Some(offset) => Self::Prefixed { offset },
+                None if HUMAN_PHRASES.into_iter().any(|p| find(p).is_some()) => Self::HumanReadable,
+                None => Self::of_damaged(text, error),
+            },
+            _ => Self::of_damaged(text, error),
+        }
+    }
+
+    /// Words the `error` of a text that is no other kind of file.
+    fn of_damaged(text: &[u8], error: JsonError) -> Self {
+        match error {
+            JsonError::Truncated { offset } => Self::Truncated { offset },
+            JsonError::Trailing { offset } if text[offset] == b'{' => Self::SeveralPlans { offset },
             _ => Self::Json(error),
         }
     }

@@ -41,7 +41,7 @@ fn a_signal_ends_the_command_and_leaves_no_part_of_a_file() {
             let status = interrupt(&scratch, child, signal);
             assert!(names(&scratch).iter().all(|name| name == "out" || name == "plan.json"));
             let out = std::fs::read(scratch.path("out"));
-            assert!(out.ok().is_none_or(|out| out == whole || out == b"earlier"));
+            assert!(out.map_or(signal == Signal::KILL, |out| out == whole), "{signal:?}");
             status.signal() == Some(signal.as_raw())
         });
         assert!(was_ended, "{signal:?}");

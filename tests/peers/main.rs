@@ -1,5 +1,6 @@
 //! Tests that need other programs on `PATH`. Run them with `cargo test -- --include-ignored`.
 
+mod action;
 mod end_to_end;
 mod manual;
 mod opa;
