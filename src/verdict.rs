@@ -352,6 +352,15 @@ impl Evaluation {
 }
 
 impl Finding {
+    /// About the memory that it takes, and takes again twice over while a report is written.
+    #[cfg(feature = "_eval")]
+    pub(crate) fn footprint(&self) -> usize {
+        let readings = self.values.iter().map(|read| read.expression.len() + read.value.len());
+        let texts = [self.address.as_deref(), self.condition.as_deref(), self.help.as_deref()];
+        let text: usize = texts.into_iter().flatten().map(str::len).chain(readings).sum();
+        3 * (size_of::<Self>() + self.policy.len() + self.message.len() + text)
+    }
+
     fn order(&self) -> impl Ord + '_ {
         (std::cmp::Reverse(self.verdict()), self.status, &self.policy, &self.position)
     }

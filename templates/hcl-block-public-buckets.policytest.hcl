@@ -11,21 +11,25 @@ resource "aws_s3_bucket" "blocked" {
 }
 
 resource "aws_s3_bucket_public_access_block" "blocked" {
-  skip  = true
   attrs = core::merge(local.all_on, { bucket = aws_s3_bucket.blocked.bucket })
 }
 
-resource "aws_s3_bucket" "partly_blocked" {
+resource "aws_s3_bucket_public_access_block" "partly_on" {
   expect_failure = true
-  attrs          = { bucket = "uploads" }
-}
-
-resource "aws_s3_bucket_public_access_block" "partly_blocked" {
-  skip  = true
-  attrs = core::merge(local.all_on, { bucket = "uploads", block_public_policy = false })
+  attrs          = core::merge(local.all_on, { bucket = "uploads", block_public_policy = false })
 }
 
 resource "aws_s3_bucket" "without_a_block" {
   expect_failure = true
   attrs          = { bucket = "exports" }
+}
+
+resource "aws_s3_bucket" "losing_its_block" {
+  expect_failure = true
+  attrs          = { bucket = "backups" }
+  meta           = { operation = "no-op" }
+}
+
+resource "aws_s3_bucket_public_access_block" "removed" {
+  prior_attrs = core::merge(local.all_on, { bucket = "backups" })
 }

@@ -6,50 +6,51 @@ input "public_ports" {
 }
 
 locals {
-  everywhere = ["0.0.0.0/0", "::/0"]
-
   # With one of these, AWS opens every port, whatever ports the rule names.
   every_protocol = ["-1", "all"]
 }
 
-resource_policy "aws_security_group" "public_ports_inline" {
+resource_policy "aws_*" "public_ports" {
+  filter = core::contains([
+    "aws_default_security_group",
+    "aws_security_group",
+    "aws_security_group_rule",
+    "aws_vpc_security_group_ingress_rule",
+  ], meta.type)
+
   locals {
-    exposed = [
-      for rule in attrs.ingress : "${rule.from_port}-${rule.to_port}"
-      if core::length(core::setintersection(core::flatten([rule.cidr_blocks, rule.ipv6_cidr_blocks]), local.everywhere)) > 0
-      && !(rule.from_port == rule.to_port && core::contains(input.public_ports, rule.to_port))
+    # The inbound rules of each of these types, in one shape.
+    rules = (
+      meta.type == "aws_vpc_security_group_ingress_rule" ? [local.vpc_rule] :
+      meta.type == "aws_security_group_rule" ? (attrs.type == "ingress" ? [attrs] : []) :
+      # A new group without `ingress` blocks leaves that attribute for AWS to fill in.
+      core::isunset("ingress") ? [] : attrs.ingress
+    )
+    vpc_rule = {
+      protocol         = attrs.ip_protocol
+      from_port        = attrs.from_port
+      to_port          = attrs.to_port
+      cidr_blocks      = [attrs.cidr_ipv4]
+      ipv6_cidr_blocks = [attrs.cidr_ipv6]
+    }
+
+    # For each rule, whether it is open to everyone on a port that is not listed.
+    too_open = [
+      for rule in local.rules : (
+        (
+          (rule.cidr_blocks != null && core::contains(rule.cidr_blocks, "0.0.0.0/0"))
+          || (rule.ipv6_cidr_blocks != null && core::contains(rule.ipv6_cidr_blocks, "::/0"))
+        ) && (
+          core::contains(local.every_protocol, rule.protocol)
+          || rule.from_port != rule.to_port
+          || !core::contains(input.public_ports, rule.to_port)
+        )
+      )
     ]
   }
 
   enforce {
-    condition     = core::length(local.exposed) == 0
-    error_message = "Ports ${core::join(", ", local.exposed)} are open to the internet."
-  }
-}
-
-resource_policy "aws_security_group_rule" "public_ports_rule" {
-  filter = (
-    attrs.type == "ingress"
-    && core::length(core::setintersection(core::flatten([attrs.cidr_blocks, attrs.ipv6_cidr_blocks]), local.everywhere)) > 0
-  )
-
-  enforce {
-    condition = (
-      !core::contains(local.every_protocol, attrs.protocol)
-      && attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
-    )
-    error_message = "This rule opens ports to the internet that are not in public_ports."
-  }
-}
-
-resource_policy "aws_vpc_security_group_ingress_rule" "public_ports_vpc_rule" {
-  filter = core::contains(local.everywhere, attrs.cidr_ipv4) || core::contains(local.everywhere, attrs.cidr_ipv6)
-
-  enforce {
-    condition = (
-      !core::contains(local.every_protocol, attrs.ip_protocol)
-      && attrs.from_port == attrs.to_port && core::contains(input.public_ports, attrs.to_port)
-    )
-    error_message = "This rule opens ports to the internet that are not in public_ports."
+    condition     = !core::anytrue(local.too_open)
+    error_message = "Only these ports may be open to the internet: ${core::join(", ", input.public_ports)}."
   }
 }

@@ -18,7 +18,7 @@ resource "aws_security_group" "open_ssh" {
 
 resource "aws_security_group" "wide_range_over_ipv6" {
   expect_failure = true
-  attrs          = { ingress = [{ from_port = 80, to_port = 443, cidr_blocks = [], ipv6_cidr_blocks = ["::/0"] }] }
+  attrs          = { ingress = [{ protocol = "tcp", from_port = 80, to_port = 443, cidr_blocks = [], ipv6_cidr_blocks = ["::/0"] }] }
 }
 
 resource "aws_security_group_rule" "outbound" {
@@ -42,4 +42,13 @@ resource "aws_vpc_security_group_ingress_rule" "web" {
 resource "aws_vpc_security_group_ingress_rule" "all_traffic" {
   expect_failure = true
   attrs          = { ip_protocol = "-1", from_port = null, to_port = null, cidr_ipv4 = null, cidr_ipv6 = "::/0" }
+}
+
+resource "aws_default_security_group" "open_ssh" {
+  expect_failure = true
+  attrs          = { ingress = [local.ssh] }
+}
+
+resource "aws_security_group" "without_rules" {
+  attrs = { name = "app" }
 }

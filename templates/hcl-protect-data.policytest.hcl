@@ -19,3 +19,11 @@ resource "aws_s3_bucket" "updated" {
 resource "aws_subnet" "holds_no_data" {
   prior_attrs = { vpc_id = "vpc-1" }
 }
+
+resource "aws_ebs_volume" "disposable_by_default" {
+  prior_attrs = { tags = null, tags_all = { disposable = "true" } }
+}
+
+resource "google_storage_bucket" "disposable" {
+  prior_attrs = { labels = { disposable = "true" } }
+}

@@ -10,8 +10,16 @@ resource_policy "aws_*" "required_tags" {
   filter = core::contains(core::keys(attrs), "tags_all")
 
   locals {
-    present = attrs.tags_all == null ? [] : core::keys(attrs.tags_all)
-    missing = core::setsubtract(input.required_tags, local.present)
+    own = attrs.tags == null ? [] : core::keys(attrs.tags)
+
+    # The provider leaves `tags_all` unknown for a new resource that gets no tag from anywhere.
+    untagged = local.own == [] && core::valuetostring(attrs.tags_all) == "(unknown)"
+    all      = local.untagged || attrs.tags_all == null ? [] : core::keys(attrs.tags_all)
+
+    missing = [
+      for tag in input.required_tags : tag
+      if !core::contains(local.own, tag) && !core::contains(local.all, tag)
+    ]
   }
 
   enforce {

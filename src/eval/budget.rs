@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::clock::Clock;
+use crate::verdict::{Finding, Status};
 
 /// The bytes that the values of one evaluation may take at once.
 pub(crate) const MAX_MEMORY: usize = 512 << 20;
@@ -36,6 +39,49 @@ impl fmt::Display for Exhausted {
 
 impl std::error::Error for Exhausted {}
 
+impl Exhausted {
+    /// The name that its finding has in the place of a policy's.
+    pub(crate) fn code(self) -> &'static str {
+        match self {
+            Self::Time => "time_budget_exceeded",
+            Self::Memory => "memory_budget_exceeded",
+        }
+    }
+
+    /// The error that ends the evaluation on `clock`.
+    pub(crate) fn to_finding(self, clock: &Clock) -> Finding {
+        let (message, help) = match self {
+            Self::Time => (
+                format!("the policies did not finish within {:?}", clock.timeout()),
+                "look for a rule that runs away, or raise --timeout",
+            ),
+            Self::Memory => (self.to_string(), "look for a rule that builds huge values"),
+        };
+        Finding::new(self.code(), Status::Error, message).help(help)
+    }
+}
+
+/// The bytes of [`MAX_MEMORY`] that no thread of an evaluation has drawn yet.
+pub(crate) struct Pool(AtomicUsize);
+
+impl Pool {
+    /// Threads draw this much more than they need, so that they seldom meet here.
+    const SPARE_BYTES: usize = 256 << 10;
+
+    pub(crate) fn new() -> Arc<Self> {
+        Arc::new(Self(AtomicUsize::new(MAX_MEMORY)))
+    }
+
+    fn draw(&self, bytes: usize) -> bool {
+        let take = |left: usize| left.checked_sub(bytes);
+        self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok()
+    }
+
+    fn give_back(&self, bytes: usize) {
+        self.0.fetch_add(bytes, Ordering::Relaxed);
+    }
+}
+
 /// What one thread of an evaluation has used.
 ///
 /// Running out is permanent. Code that cannot return an error, such as a comparison within a sort,
@@ -45,7 +91,9 @@ pub(crate) struct Budget {
     steps: Cell<u64>,
     next_check: Cell<u64>,
     memory: Cell<usize>,
-    max_memory: usize,
+    /// What `memory` may reach before more must be drawn from the pool.
+    max_memory: Cell<usize>,
+    pool: Option<Arc<Pool>>,
     exhausted: Cell<Option<Exhausted>>,
 }
 
@@ -57,9 +105,17 @@ impl Budget {
             steps: Cell::new(0),
             next_check: Cell::new(STEPS_BETWEEN_CLOCKS),
             memory: Cell::new(0),
-            max_memory,
+            max_memory: Cell::new(max_memory),
+            pool: None,
             exhausted: Cell::new(None),
         }
+    }
+
+    /// A budget that shares its memory with the others that draw on `pool`.
+    pub(crate) fn drawing_on(clock: Clock, pool: &Arc<Pool>) -> Self {
+        let mut budget = Self::new(clock, 0);
+        budget.pool = Some(Arc::clone(pool));
+        budget
     }
 
     /// A budget for work that takes linear time, such as reading a data file.
@@ -120,8 +176,9 @@ impl Budget {
     /// Fails unless so many more bytes fit. Ask before building what can be much larger than its parts.
     #[inline]
     pub(crate) fn reserve(&self, bytes: usize) -> Result<(), Exhausted> {
-        if self.memory.get().saturating_add(bytes) > self.max_memory {
-            return Err(self.exhaust(Exhausted::Memory));
+        let needed = self.memory.get().saturating_add(bytes);
+        if needed > self.max_memory.get() {
+            self.draw_up_to(needed)?;
         }
         self.scan(bytes)
     }
@@ -152,12 +209,53 @@ impl Budget {
         self.allocate(bytes).map(|()| Charge { budget: self, bytes })
     }
 
+    /// Runs `work`, and then takes back the memory that it allocated.
+    pub(crate) fn temporarily<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.memory.get();
+        let result = work();
+        self.memory.set(before);
+        result
+    }
+
+    /// Runs `work`, whose result other threads will share. The memory that it allocates is never
+    /// given back, neither by [`temporarily`](Self::temporarily) nor to the pool.
+    pub(crate) fn permanently<T>(&self, work: impl FnOnce() -> T) -> T {
+        let before = self.memory.get();
+        let result = work();
+        let kept = self.memory.replace(before) - before;
+        self.max_memory.set(self.max_memory.get() - kept);
+        result
+    }
+
+    /// Fails if anything is known to have run out. This costs nothing, since it reads no clock.
+    pub(crate) fn holds(&self) -> Result<(), Exhausted> {
+        self.exhausted.get().map_or(Ok(()), Err)
+    }
+
+    #[cold]
+    fn draw_up_to(&self, needed: usize) -> Result<(), Exhausted> {
+        let max_memory = needed.saturating_add(Pool::SPARE_BYTES);
+        if !self.pool.as_ref().is_some_and(|pool| pool.draw(max_memory - self.max_memory.get())) {
+            return Err(self.exhaust(Exhausted::Memory));
+        }
+        self.max_memory.set(max_memory);
+        Ok(())
+    }
+
     #[cold]
     fn exhaust(&self, what: Exhausted) -> Exhausted {
         let first = self.exhausted.get().unwrap_or(what);
         self.exhausted.set(Some(first));
         self.next_check.set(0);
         first
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        if let Some(pool) = &self.pool {
+            pool.give_back(self.max_memory.get());
+        }
     }
 }
 

@@ -23,6 +23,11 @@ impl Clock {
         self.now
     }
 
+    /// All the time that the evaluation has.
+    pub(crate) fn timeout(&self) -> Duration {
+        self.budget
+    }
+
     /// What is left of the budget. This reads the system's clock, so ask every few thousand steps.
     pub(crate) fn remaining(&self) -> Duration {
         self.budget.saturating_sub(self.started.elapsed())

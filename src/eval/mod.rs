@@ -1,5 +1,6 @@
 //! What both policy languages stand on. Neither language is known here.
 
+pub(crate) mod address;
 pub(crate) mod budget;
 pub(crate) mod clock;
 pub(crate) mod duration;

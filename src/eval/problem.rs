@@ -70,7 +70,7 @@ impl Problem {
 
     /// The problem as a finding, so that it can stand in any report.
     pub fn to_finding(&self) -> Finding {
-        let status = if self.is_error { Status::Error } else { Status::Info };
+        let status = if self.is_error { Status::Error } else { Status::Warn };
         let mut finding = Finding::new(self.code, status, &self.message);
         finding.position = self.position();
         finding.help.clone_from(&self.help);

@@ -51,7 +51,7 @@ impl Type {
             value.as_list()?.iter().map(|item| element.convert(item)).collect::<Result<Vec<_>, _>>()
         };
         Ok(match (self, value) {
-            (Self::Any, _) | (_, Value::Null | Value::Opaque(_)) => value.detach(),
+            (Self::Any, _) | (_, Value::Null | Value::Hidden(_)) => value.detach(),
             (Self::String, _) => Value::string(&*value.to_text()?),
             (Self::Number, _) => value.to_number()?.into(),
             (Self::Bool, _) => value.to_bool()?.into(),

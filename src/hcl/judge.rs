@@ -5,6 +5,7 @@ use super::program::{Enforce, Expr, Program, Rule};
 use super::resource::Subject;
 use super::stop::{Fault, Span, Stop};
 use super::value::abbreviate;
+use crate::eval::budget::{Budget, Exhausted};
 use crate::verdict::{Enforcement, Finding, Reading, Status};
 
 /// What one finding shows: so many values of so many bytes, and a message of so many bytes.
@@ -26,13 +27,23 @@ pub(crate) fn judge<'a, 'r>(
     run: &'r Run<'a>,
     rule: &'a Rule,
     subject: &'r Subject<'a, 'r>,
+    budget: &'r Budget,
     findings: &mut Vec<Finding>,
-) {
-    if rule.operations.contains(&subject.operation) {
-        let evaluator = run.evaluator_for(rule, subject);
-        Trial { program: run.program, rule, subject, evaluator, level: Enforcement::Mandatory }
-            .hold(findings);
+) -> Result<(), Exhausted> {
+    if !rule.operations.contains(&subject.operation) {
+        return Ok(());
     }
+    let (earlier, evaluator) = (findings.len(), run.evaluator_for(rule, subject, budget));
+    let level = Enforcement::Mandatory;
+    budget.temporarily(|| {
+        budget.allocate(subject.memory())?;
+        Trial { program: run.program, rule, subject, evaluator, level }.hold(findings);
+        Ok(())
+    })?;
+    // Running out looks like any other error to the trial, but it ends the whole evaluation.
+    budget.holds()?;
+    let bytes = findings[earlier..].iter().map(Finding::footprint).sum();
+    budget.permanently(|| budget.allocate(bytes))
 }
 
 impl<'a> Trial<'a, '_> {
@@ -51,7 +62,12 @@ impl<'a> Trial<'a, '_> {
             }
         }
         if let (Err(stop), Some(filter)) = (applies, filter) {
-            return findings.push(self.stopped(stop, filter, "the filter"));
+            let finding = self.stopped(stop, filter, "the filter");
+            // Whether the policy applies does not matter to a resource that meets it.
+            let mut conditions = enforces.iter().map(|enforce| &enforce.condition);
+            let is_moot = finding.status == Status::Undecided
+                && conditions.all(|condition| matches!(self.evaluator.test(condition), Ok(true)));
+            return findings.extend((!is_moot).then_some(finding));
         }
         for enforce in enforces {
             match self.evaluator.test(&enforce.condition) {
@@ -106,7 +122,10 @@ impl<'a> Trial<'a, '_> {
     fn stopped(&self, stop: Stop, expr: &Expr, what: &str) -> Finding {
         let (finding, span) = match stop {
             Stop::Unknown(unknown) => (
-                self.finding(Status::Undecided, format!("{what} cannot be decided: {unknown}")),
+                self.finding(
+                    Status::Undecided,
+                    format!("{what} cannot be decided: {}", unknown.cause()),
+                ),
                 expr.span,
             ),
             Stop::Fault(fault) => {

@@ -7,12 +7,14 @@
 mod budget;
 mod check;
 mod compile;
+mod configuration;
 mod eval;
 mod functions;
 mod input_values;
 mod inputs;
 mod inventory;
 mod judge;
+mod misspelling;
 mod program;
 mod resource;
 mod stop;

@@ -46,6 +46,8 @@ pub(crate) struct Rule {
     /// Where its own locals start among the definitions.
     pub first_local: usize,
     pub enforces: Vec<Enforce>,
+    /// The attributes of the resource whose absence it allows for.
+    pub optional_attributes: Vec<(Box<str>, Span)>,
 }
 
 impl Rule {
@@ -138,10 +140,19 @@ impl Special {
 pub(crate) struct Traversal {
     pub root: Root,
     pub steps: Vec<Step>,
-    /// Whether the last step gives null for a missing attribute, as it does in a comparison with null.
-    pub lenient: bool,
+    pub absence: Absence,
     /// Whether it names one place for a whole evaluation, and so is worth showing in a finding.
     pub shown: bool,
+}
+
+/// What comes of an attribute that is not there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Absence {
+    Error,
+    /// An error that `core::try` or `core::can` will catch, so that nobody reads it.
+    Caught,
+    /// Null, if it is the last step, as in a comparison with null.
+    Null,
 }
 
 pub(crate) enum Root {

@@ -2,11 +2,14 @@
 //!
 //! An attribute of a planned resource stays JSON text until a policy reads it.
 
-use std::cell::RefCell;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 
+use super::budget::ValueBudget;
 use super::program::Side;
-use super::stop::keep_unknown;
+use super::stop::{Outcome, Stop, keep_unknown};
 use super::value::{Path, Reader, Text, Value};
+use crate::eval::budget::Budget;
 use crate::json::{Kind, Node};
 use crate::plan::{Delta, Field, PlanError, ResourceChange};
 
@@ -45,35 +48,37 @@ pub(crate) enum State<'a> {
 
 impl<'a> State<'a> {
     /// All of it, with `name` as the start of the origin of whatever is hidden.
-    pub fn whole(&self, name: &str) -> Value<'a> {
+    pub fn whole(&self, name: &str, budget: &Budget) -> Outcome<'a> {
         match self {
             Self::Planned { known, unknown } => {
-                Reader::BORROWING.read(*known, *unknown, Path::Root(name)).unwrap_or(Value::Null)
+                let value = Reader::borrowing(budget).read(*known, *unknown, Path::Root(name))?;
+                Ok(value.unwrap_or(Value::Null))
             }
-            Self::Given(value) => value.clone(),
+            Self::Given(value) => Ok(value.clone()),
         }
     }
 
     /// One attribute, if it has that. Of a state that is hidden whole, any attribute is hidden.
-    pub fn attribute(&self, name: &str, key: &str) -> Option<Value<'a>> {
+    pub fn attribute(&self, name: &str, key: &str, budget: &Budget) -> Attribute<'a> {
         match self {
             Self::Planned { known: Some(known), unknown }
                 if known.kind() == Kind::Object
                     && unknown.and_then(|mask| mask.as_bool()) != Some(true) =>
             {
-                Reader::BORROWING.read(
-                    known.get(key),
-                    unknown.and_then(|mask| mask.get(key)),
-                    Path::Key(&Path::Root(name), key),
-                )
+                budget.scan(known.raw().len() + unknown.map_or(0, |mask| mask.raw().len()))?;
+                let (node, mask) = (known.get(key), unknown.and_then(|mask| mask.get(key)));
+                Ok(Reader::borrowing(budget).read(node, mask, Path::Key(&Path::Root(name), key))?)
             }
-            _ => match self.whole(name).as_object() {
+            _ => Ok(match self.whole(name, budget)?.as_object() {
                 Ok(object) => object.get(key).cloned(),
                 Err(stop) => keep_unknown(Err(stop)).ok(),
-            },
+            }),
         }
     }
 }
+
+/// The value of an attribute, if there is one of that name.
+type Attribute<'a> = Result<Option<Value<'a>>, Stop>;
 
 /// A managed resource.
 pub(crate) struct Resource<'a> {
@@ -83,8 +88,6 @@ pub(crate) struct Resource<'a> {
     pub provider: Text<'a>,
     /// Whether the plan has each of [`Operation::ALL`] for it.
     operations: [bool; 4],
-    /// Whether the plan has an action for it that no operation describes.
-    pub has_strange_action: bool,
     pub before: State<'a>,
     pub after: State<'a>,
     /// The fields of `meta` that a mock sets.
@@ -92,29 +95,24 @@ pub(crate) struct Resource<'a> {
 }
 
 impl<'a> Resource<'a> {
-    /// Reads an entry of `resource_changes`. Data sources and deposed objects give `None`.
+    /// Reads an entry of `resource_changes`. Data sources, ephemeral resources and deposed objects
+    /// give `None`.
     pub fn planned(entry: Node<'a>) -> Result<Option<Self>, PlanError> {
         let change = ResourceChange::read(entry, &mut Delta::default())?;
         let get = |field| change.get(field, entry.document());
         let text = |field| Text::from(get(field).and_then(Node::as_str).unwrap_or_default());
-        if &*text(Field::Mode) == "data" || !text(Field::Deposed).is_empty() {
+        if matches!(&*text(Field::Mode), "data" | "ephemeral") || !text(Field::Deposed).is_empty() {
             return Ok(None);
         }
-        let (mut operations, mut recognised) = ([false; 4], None);
-        for action in get(Field::Actions).into_iter().flat_map(Node::elements) {
-            let action = action.as_str().unwrap_or_default();
-            let operation = Operation::named(&action)
-                .inspect(|&operation| operations[operation as usize] = true);
-            *recognised.get_or_insert(true) &=
-                operation.is_some() || matches!(&*action, "read" | "forget");
-        }
+        let actions = || get(Field::Actions).into_iter().flat_map(Node::elements);
+        let operations =
+            Operation::ALL.map(|operation| actions().any(|action| action.is_str(operation.name())));
         Ok(Some(Self {
             address: text(Field::Address),
             resource_type: text(Field::Type),
             module: text(Field::ModuleAddress),
             provider: text(Field::ProviderName),
             operations,
-            has_strange_action: recognised != Some(true),
             before: State::Planned { known: get(Field::Before), unknown: None },
             after: State::Planned { known: get(Field::After), unknown: get(Field::AfterUnknown) },
             meta: None,
@@ -133,7 +131,6 @@ impl<'a> Resource<'a> {
             module: Text::Borrowed(""),
             provider: Text::Borrowed(resource_type.split('_').next().unwrap_or_default()),
             operations: Operation::ALL.map(|other| other == operation),
-            has_strange_action: false,
             before: State::Given(before),
             after: State::Given(after),
             meta: Some(meta),
@@ -142,6 +139,15 @@ impl<'a> Resource<'a> {
 
     pub fn operations(&self) -> impl Iterator<Item = Operation> {
         Operation::ALL.into_iter().filter(|&operation| self.operations[operation as usize])
+    }
+
+    /// The names of a planned resource's attributes, before and after, some of them repeated.
+    pub fn attribute_names(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        let objects = [&self.after, &self.before].into_iter().flat_map(|state| match state {
+            State::Planned { known, unknown } => [*known, *unknown],
+            State::Given(_) => [None, None],
+        });
+        objects.flatten().flat_map(Node::members).filter_map(|(name, _)| name.as_str())
     }
 
     /// Whether it exists once the plan is applied.
@@ -157,6 +163,7 @@ pub(crate) struct Subject<'a, 'r> {
     workspace_tags: &'r Value<'a>,
     /// What policies have read so far: an attribute, or without a key a whole side.
     seen: RefCell<Vec<(Side, Option<&'a str>, Value<'a>)>>,
+    memory: Cell<usize>,
 }
 
 impl<'a, 'r> Subject<'a, 'r> {
@@ -165,55 +172,70 @@ impl<'a, 'r> Subject<'a, 'r> {
         operation: Operation,
         workspace_tags: &'r Value<'a>,
     ) -> Self {
-        Self { resource, operation, workspace_tags, seen: RefCell::default() }
+        Self { resource, operation, workspace_tags, seen: RefCell::default(), memory: Cell::new(0) }
     }
 
-    pub fn whole(&self, side: Side) -> Value<'a> {
+    /// The bytes that it holds of what policies have read.
+    pub fn memory(&self) -> usize {
+        self.memory.get()
+    }
+
+    pub fn whole(&self, side: Side, budget: &Budget) -> Outcome<'a> {
         let read = || match (side, self.operation) {
-            (Side::Meta, _) => self.meta(),
-            (Side::PriorAttrs, _) => self.resource.before.whole(side.name()),
-            (Side::Attrs, Operation::Delete) => match self.whole(Side::PriorAttrs) {
-                Value::Object(prior) => {
-                    Value::object(prior.iter().map(|(key, _)| (key.clone(), Value::Null)))
-                }
-                other => other,
+            (Side::Meta, _) => Ok(self.meta()),
+            (Side::PriorAttrs, _) => self.resource.before.whole(side.name(), budget),
+            (Side::Attrs, Operation::Delete) => match self.whole(Side::PriorAttrs, budget)? {
+                Value::Object(prior) => budget
+                    .admit(Value::object(prior.iter().map(|(key, _)| (key.clone(), Value::Null)))),
+                other => Ok(other),
             },
-            (Side::Attrs, _) => self.resource.after.whole(side.name()),
+            (Side::Attrs, _) => self.resource.after.whole(side.name(), budget),
         };
-        self.remember(side, None, || Some(read())).unwrap_or(Value::Null)
+        Ok(self.remember(side, None, budget, || read().map(Some))?.unwrap_or(Value::Null))
     }
 
-    pub fn attribute(&self, side: Side, key: &'a str) -> Option<Value<'a>> {
-        self.remember(side, Some(key), || match (side, self.operation) {
+    /// An attribute that a policy names, which is read only once.
+    pub fn attribute(&self, side: Side, key: &'a str, budget: &Budget) -> Attribute<'a> {
+        self.remember(side, Some(key), budget, || self.read_attribute(side, key, budget))
+    }
+
+    pub fn read_attribute(&self, side: Side, key: &str, budget: &Budget) -> Attribute<'a> {
+        let state = match (side, self.operation) {
             (Side::Meta, _) | (Side::Attrs, Operation::Delete) => {
-                State::Given(self.whole(side)).attribute(side.name(), key)
+                &State::Given(self.whole(side, budget)?)
             }
-            (Side::PriorAttrs, _) => self.resource.before.attribute(side.name(), key),
-            (Side::Attrs, _) => self.resource.after.attribute(side.name(), key),
-        })
+            (Side::PriorAttrs, _) => &self.resource.before,
+            (Side::Attrs, _) => &self.resource.after,
+        };
+        state.attribute(side.name(), key, budget)
     }
 
     fn remember(
         &self,
         side: Side,
         key: Option<&'a str>,
-        read: impl FnOnce() -> Option<Value<'a>>,
-    ) -> Option<Value<'a>> {
+        budget: &Budget,
+        read: impl FnOnce() -> Attribute<'a>,
+    ) -> Attribute<'a> {
         if let Some((.., value)) =
             self.seen.borrow().iter().find(|seen| (seen.0, seen.1) == (side, key))
         {
-            return Some(value.clone());
+            return Ok(Some(value.clone()));
         }
-        read().inspect(|value| self.seen.borrow_mut().push((side, key, value.clone())))
+        let before = budget.memory();
+        let value = read()?;
+        self.memory.set(self.memory.get() + budget.memory() - before);
+        Ok(value.inspect(|value| self.seen.borrow_mut().push((side, key, value.clone()))))
     }
 
     fn meta(&self) -> Value<'a> {
-        let Resource { module, provider, resource_type, meta, .. } = self.resource;
+        let Resource { address, module, provider, resource_type, meta, .. } = self.resource;
         let field = |(name, value)| (Text::Borrowed(name), value);
         let stack = ["deployment_group", "deployment_name", "stack_name"]
             .map(|name| field((name, Value::Null)));
         let derived = [
-            ("module_path", Value::String(module.clone())),
+            ("address", Value::classify(address.clone(), || "meta.address".to_owned())),
+            ("module_path", Value::classify(module.clone(), || "meta.module_path".to_owned())),
             ("operation", Value::String(Text::Borrowed(self.operation.name()))),
             ("provider_type", Value::string(provider.rsplit('/').next().unwrap_or_default())),
             ("tfe_stack", Value::object(stack)),

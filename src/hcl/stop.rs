@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::value::{Unknown, Value};
+use super::value::{Hidden, Value};
 use crate::eval::budget::Exhausted;
 pub(crate) use crate::eval::file::Span;
 use crate::eval::number::NumberError;
@@ -17,7 +17,7 @@ pub(crate) type Outcome<'a> = Result<Value<'a>, Stop>;
 /// Why there is no value.
 #[derive(Clone, Debug)]
 pub(crate) enum Stop {
-    Unknown(Arc<Unknown>),
+    Unknown(Arc<Hidden>),
     Fault(Box<Fault>),
 }
 
@@ -84,7 +84,7 @@ impl Stop {
     /// The fault, where a value must be known: in an input's default, say.
     pub fn into_fault(self) -> Fault {
         match self {
-            Self::Unknown(unknown) => Fault::new(unknown.to_string()),
+            Self::Unknown(unknown) => Fault::new(unknown.cause().to_string()),
             Self::Fault(fault) => *fault,
         }
     }
@@ -98,7 +98,7 @@ pub(crate) fn fail<T>(message: impl Into<Cow<'static, str>>) -> Result<T, Stop> 
 /// Turns an unknown outcome into a value that a collection can hold.
 pub(crate) fn keep_unknown(outcome: Outcome<'_>) -> Outcome<'_> {
     match outcome {
-        Err(Stop::Unknown(unknown)) => Ok(Value::Unknown(unknown)),
+        Err(Stop::Unknown(unknown)) => Ok(Value::Hidden(unknown)),
         other => other,
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::compile::{self, Compiled, Mock, TestFile};
+use super::configuration::Configuration;
 use super::eval::Run;
 use super::input_values;
 use super::inventory::Inventory;
@@ -11,6 +12,7 @@ use super::program::Program;
 use super::resource::{Operation, Resource, Subject};
 use super::stop::{Fault, Stop};
 use super::value::Value;
+use crate::eval::budget::{Budget, MAX_MEMORY};
 use crate::eval::clock::Clock;
 use crate::eval::engine::Files;
 use crate::eval::file::PolicyFile;
@@ -33,7 +35,7 @@ pub(crate) fn run(files: &Files, options: &Options) -> TestRun {
             .map(|&target| &program.files[target]);
         let outcomes = match test.compiled.broken[0].then_some(file).or(broken_target) {
             Some(culprit) => Err(format!("{} does not load", culprit.name())),
-            None => Suite { policies: &program, test: &test, options }
+            None => Suite { policies: &program, test: &test, options, budget: budget(options) }
                 .run(&inputs)
                 .map_err(|stop| describe_fault(stop, &test)),
         };
@@ -52,6 +54,12 @@ pub(crate) fn run(files: &Files, options: &Options) -> TestRun {
                 output: Vec::new(),
             });
         }
+        results.extend(test.skipped.iter().map(|(name, start)| TestResult {
+            name: name.clone(),
+            position: file.position(*start),
+            outcome: TestOutcome::Skipped,
+            output: Vec::new(),
+        }));
     }
     TestRun { results, problems }
 }
@@ -72,49 +80,33 @@ struct Suite<'s> {
     policies: &'s Program,
     test: &'s TestFile,
     options: &'s Options,
+    /// For computing the mocks. Each case has a budget of its own.
+    budget: Budget,
 }
 
 impl Suite<'_> {
     /// The outcome of each resource mock. Any can look up any other, so one that is broken fails all.
     fn run(&self, inputs: &Inputs) -> Result<Vec<TestOutcome>, Stop> {
         let (program, nothing) = (&self.test.compiled.program, Inventory::default());
-        let inputs = self.set_inputs(
-            inputs,
-            &self.test.inputs,
-            &Run::new(program, inputs, &nothing, self.clock()),
-        )?;
-        let mocks = Run::new(program, &inputs, &nothing, self.clock());
-        let resources = self
-            .test
-            .resources
-            .iter()
-            .map(|mock| resource(mock, &mocks))
-            .collect::<Result<Vec<_>, _>>()?;
-        let data_sources = self
-            .test
-            .data_sources
-            .iter()
-            .map(|mock| Ok((&*mock.resource_type, side(mock, 0, &mocks)?)));
+        let inputs =
+            self.set_inputs(inputs, &self.test.inputs, &Run::new(program, inputs, &nothing))?;
+        let mocks = Run::new(program, &inputs, &nothing);
+        let resources = self.test.resources.iter().map(|mock| self.resource(mock, &mocks));
+        let resources = resources.collect::<Result<Vec<_>, _>>()?;
+        let data_sources = self.test.data_sources.iter();
+        let data_sources =
+            data_sources.map(|mock| Ok((&*mock.resource_type, self.side(mock, 0, &mocks)?)));
         let data_sources = data_sources.collect::<Result<Vec<_>, Stop>>()?;
         let case_inputs =
             self.test.resources.iter().map(|mock| self.set_inputs(&inputs, &mock.inputs, &mocks));
         let case_inputs = case_inputs.collect::<Result<Vec<_>, _>>()?;
 
-        let inventory = Inventory::new(&resources, &data_sources);
+        let inventory = Inventory::new(&resources, &data_sources, Configuration::default());
         let cases = self.test.resources.iter().zip(&resources).zip(&case_inputs);
-        Ok(cases
-            .map(|((mock, resource), inputs)| {
-                self.case(
-                    mock,
-                    resource,
-                    &Run::new(self.policies, inputs, &inventory, self.clock()),
-                )
-            })
-            .collect())
-    }
-
-    fn clock(&self) -> Clock {
-        Clock::start(self.options.timeout, None)
+        let cases = cases.map(|((mock, resource), inputs)| {
+            self.case(mock, resource, &Run::new(self.policies, inputs, &inventory))
+        });
+        Ok(cases.collect())
     }
 
     /// `inputs`, with those that an `inputs` block sets replaced.
@@ -126,7 +118,7 @@ impl Suite<'_> {
     ) -> Result<Inputs, Stop> {
         let mut inputs = inputs.clone();
         for (name, definition) in block {
-            let value = mocks.shared(*definition).inner.clone()?;
+            let value = mocks.shared(*definition, &self.budget).inner.clone()?;
             for (slot, input) in inputs
                 .iter_mut()
                 .zip(&self.policies.inputs)
@@ -147,13 +139,18 @@ impl Suite<'_> {
         if mock.sides[..2] == [None, None] {
             return TestOutcome::Failed("the mock needs `attrs` or `prior_attrs`".to_owned());
         }
-        let (mut findings, no_tags) = (Vec::new(), Value::object([]));
+        let (mut findings, no_tags, budget) = (Vec::new(), Value::object([]), budget(self.options));
         let rules = run.program.rules.iter().filter(|rule| {
             rule.targets(&mock.resource_type) && self.test.targets.contains(&rule.span.file)
         });
         for operation in resource.operations() {
             let subject = Subject::new(resource, operation, &no_tags);
-            rules.clone().for_each(|rule| judge(run, rule, &subject, &mut findings));
+            let mut rules = rules.clone();
+            if let Err(exhausted) =
+                rules.try_for_each(|rule| judge(run, rule, &subject, &budget, &mut findings))
+            {
+                return TestOutcome::Failed(exhausted.to_string());
+            }
         }
         findings.retain(|finding| finding.status != Status::Info);
         let erred = findings.iter().any(|finding| finding.status == Status::Error);
@@ -169,32 +166,39 @@ impl Suite<'_> {
             ),
         }
     }
-}
 
-/// A mock's `attrs`, `prior_attrs` or `meta`: an object, or null if it is left out.
-fn side<'a>(mock: &Mock, number: usize, mocks: &Run<'a>) -> Result<Value<'a>, Stop> {
-    let Some(definition) = mock.sides[number] else { return Ok(Value::Null) };
-    let value = mocks.shared(definition).inner.clone()?;
-    if !value.is_null() {
-        value.as_object().map_err(|stop| stop.at(mocks.program.definitions[definition].span))?;
+    /// A mock's `attrs`, `prior_attrs` or `meta`: an object, or null if it is left out.
+    fn side<'a>(&self, mock: &Mock, number: usize, mocks: &Run<'a>) -> Result<Value<'a>, Stop> {
+        let Some(definition) = mock.sides[number] else { return Ok(Value::Null) };
+        let value = mocks.shared(definition, &self.budget).inner.clone()?;
+        if !value.is_null() {
+            value
+                .as_object()
+                .map_err(|stop| stop.at(mocks.program.definitions[definition].span))?;
+        }
+        Ok(value)
     }
-    Ok(value)
+
+    fn resource<'a>(&self, mock: &'a Mock, mocks: &Run<'a>) -> Result<Resource<'a>, Stop> {
+        let sides =
+            [self.side(mock, 0, mocks)?, self.side(mock, 1, mocks)?, self.side(mock, 2, mocks)?];
+        let [attrs, prior_attrs, meta] = &sides;
+        let operation = match meta.as_object().ok().and_then(|meta| meta.get("operation")) {
+            Some(name) => name.to_text().ok().and_then(|name| Operation::named(&name)),
+            None if prior_attrs.is_null() => Some(Operation::Create),
+            None if attrs.is_null() => Some(Operation::Delete),
+            None => Some(Operation::Update),
+        };
+        let operation = operation.ok_or_else(|| {
+            Fault::new(r#"`meta.operation` must be "create", "update", "delete" or "no-op""#)
+                .at(mock.span)
+        })?;
+        Ok(Resource::mock(&mock.address, &mock.resource_type, operation, sides))
+    }
 }
 
-fn resource<'a>(mock: &'a Mock, mocks: &Run<'a>) -> Result<Resource<'a>, Stop> {
-    let sides = [side(mock, 0, mocks)?, side(mock, 1, mocks)?, side(mock, 2, mocks)?];
-    let [attrs, prior_attrs, meta] = &sides;
-    let operation = match meta.as_object().ok().and_then(|meta| meta.get("operation")) {
-        Some(name) => name.to_text().ok().and_then(|name| Operation::named(&name)),
-        None if prior_attrs.is_null() => Some(Operation::Create),
-        None if attrs.is_null() => Some(Operation::Delete),
-        None => Some(Operation::Update),
-    };
-    let operation = operation.ok_or_else(|| {
-        Fault::new(r#"`meta.operation` must be "create", "update", "delete" or "no-op""#)
-            .at(mock.span)
-    })?;
-    Ok(Resource::mock(&mock.address, &mock.resource_type, operation, sides))
+fn budget(options: &Options) -> Budget {
+    Budget::new(Clock::start(options.timeout, None), MAX_MEMORY)
 }
 
 fn describe_fault(stop: Stop, test: &TestFile) -> String {

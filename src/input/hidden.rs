@@ -2,6 +2,7 @@
 //! cannot see. It holds no value of the plan.
 
 use super::layout::separate;
+use super::references;
 use crate::json::{Node, Sink};
 use crate::plan::{Plan, Setting};
 use crate::sanitize::Key;
@@ -10,6 +11,8 @@ pub(super) fn write(plan: &Plan<'_>, key: &Key, out: &mut impl Sink) {
     let [first, second] = key.boolean_tokens();
     out.put_all([br#"{"booleans":[""#, &first, br#"",""#, &second, br#""],"configured":{"#]);
     write_configured(plan, out);
+    out.put(br#"},"references":{"#);
+    references::write(plan, out);
     out.put(br#"},"actions":["#);
     for (index, address) in plan.invoked_actions().enumerate() {
         separate(index, out);

@@ -5,6 +5,7 @@ mod error;
 mod hidden;
 mod layout;
 mod parts;
+mod references;
 mod sanitizer;
 mod stored;
 mod view;

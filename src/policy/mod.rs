@@ -6,6 +6,7 @@ mod caveats;
 mod set;
 mod sources;
 mod template;
+mod walk;
 
 use crate::eval::engine::Language;
 pub use crate::eval::{

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::sources::NAMING;
 use super::{HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats};
+use crate::eval::budget::Exhausted;
 use crate::eval::clock::Clock;
 use crate::eval::engine::{Engine, Files, Language, at};
 use crate::input::PolicyInput;
@@ -83,7 +84,8 @@ impl PolicySet {
         &self.policies
     }
 
-    /// What compiling found that the policies' authors should look at.
+    /// What compiling found that the policies' authors should look at. Each is also a `warn`
+    /// finding of every evaluation.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -104,11 +106,13 @@ impl PolicySet {
         let mut output = Vec::new();
         let evaluations = self.engines.iter().map(|e| e.evaluate(input, &clock, &mut output));
         let mut findings: Vec<_> = evaluations.flatten().collect();
-        if clock.expired() {
-            let message = format!("the policies did not finish within {:?}", self.options.timeout);
-            let help = "look for a rule that runs away, or raise --timeout";
-            findings.push(Finding::new("time_budget_exceeded", Status::Error, message).help(help));
+        let timed_out = |finding: &Finding| *finding.policy == *Exhausted::Time.code();
+        if clock.expired() && !findings.iter().any(timed_out) {
+            findings.push(Exhausted::Time.to_finding(&clock));
         }
+        findings.extend(self.warnings.iter().map(Problem::to_finding));
+        findings.extend(caveats::of_entries(input));
+        findings.extend(caveats::of_actions(input));
         findings.extend(caveats::of_plan(input));
         findings.extend(self.token.as_ref().and_then(|token| caveats::of_key(input, token)));
         for finding in &mut findings {

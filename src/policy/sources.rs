@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use super::{LoadError, Problem};
+use super::{LoadError, Problem, walk};
 use crate::eval::engine::{DataFile, Files};
 use crate::eval::file::PolicyFile;
 use crate::source::{self, Source};
@@ -81,19 +81,18 @@ impl Sources {
     /// but for names that start with a dot. A folder with no policy or test is an error.
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
         let root = path.as_ref();
-        let mut found = find(root)?;
-        found.retain(|(kind, path)| match kind {
-            Kind::OtherData => {
-                let real = real_path(path).ok().filter(|real| !self.seen.contains(real));
-                self.rego.unread.extend(real.map(|real| (real, path.clone())));
-                false
+        let mut found = Vec::new();
+        for (kind, path) in find(root)? {
+            match kind {
+                Kind::OtherData => {
+                    let real = Some(real_path(&path)?).filter(|real| !self.seen.contains(real));
+                    self.rego.unread.extend(real.map(|real| (real, path)));
+                }
+                // Leaving a policy out because of its name would let plans pass by accident.
+                Kind::OtherHcl if path != root && !declares_policy(&read_regular(&path)?) => {}
+                _ => found.push((kind, path)),
             }
-            // Leaving a policy out because of its name would let plans pass by accident.
-            Kind::OtherHcl => {
-                path == root || read_file(path).is_ok_and(|file| declares_policy(&file))
-            }
-            _ => true,
-        });
+        }
         if !root.is_dir() && found.is_empty() {
             return Err(not_a_policy(root).into());
         }
@@ -149,7 +148,7 @@ impl Sources {
             if self.seen.insert(real) {
                 let folders = path.strip_prefix(root).ok().and_then(Path::parent);
                 let mount = folders.into_iter().flatten().map(|key| key.to_string_lossy().into());
-                self.push(kind, read_file(&path)?, mount.collect());
+                self.push(kind, read_regular(&path)?, mount.collect());
             }
         }
         Ok(self)
@@ -169,26 +168,20 @@ impl Sources {
     }
 }
 
-/// The files of a known kind at or below `root`, in order of name. Follows links, but not in circles.
+/// The files of a known kind at or below `root`, but for names that start with a dot.
 fn find(root: &Path) -> Result<Vec<(Kind, PathBuf)>, Problem> {
-    fs::metadata(root).map_err(|error| unreadable(root, error))?;
-    let (mut found, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![root.to_owned()]);
-    while let Some(path) = pending.pop() {
-        if !path.is_dir() {
-            found.extend(Kind::of(&path).map(|kind| (kind, path)));
-        } else if visited.insert(real_path(&path)?) {
-            let list = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-            let mut entries = list.map_err(|error| unreadable(&path, error))?;
-            entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-            entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.file_name()));
-            pending.extend(entries.iter().map(fs::DirEntry::path));
-        }
-    }
-    Ok(found)
+    let files = walk::files(root, |name| !name.starts_with(b"."));
+    let files = files.map_err(|error| unreadable(&error.path, &error.cause))?;
+    Ok(files.into_iter().filter_map(|path| Some((Kind::of(&path)?, path))).collect())
 }
 
 fn declares_policy(file: &PolicyFile) -> bool {
     file.text().lines().any(|line| line.trim_start().starts_with("resource_policy"))
+}
+
+fn read_regular(path: &Path) -> Result<PolicyFile, Problem> {
+    walk::require_regular(path).map_err(|cause| unreadable(path, cause))?;
+    read_file(path)
 }
 
 fn read_file(path: &Path) -> Result<PolicyFile, Problem> {

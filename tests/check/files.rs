@@ -79,3 +79,26 @@ fn data_that_tests_see_and_a_check_would_not_is_an_error() {
     check(&scratch, "empty-tf115", &[]).refused("--data");
     check(&scratch, "empty-tf115", &["--data", "policies"]).exits(1);
 }
+
+#[cfg(unix)]
+#[test]
+fn policies_or_data_that_are_partly_missing_are_refused() {
+    let scratch = with_policies(&[("p.rego", UNENCRYPTED)]);
+    scratch.write("data/a.json", "{}");
+    let refused = |entry: &str, words: &str| {
+        check(&scratch, "empty-tf115", &["--data", "data"]).refused(words);
+        std::fs::remove_file(scratch.path(entry)).unwrap();
+    };
+    for link in ["policies/common", "policies/q.rego", "data/more"] {
+        std::os::unix::fs::symlink("../gone", scratch.path(link)).unwrap();
+        refused(link, "a link to ../gone, which does not exist");
+    }
+    for pipe in ["policies/q.rego", "policies/q.hcl", "policies/data.json", "data/b.yaml"] {
+        support::run(scratch.program("mkfifo").arg(pipe)).ok();
+        refused(pipe, "a pipe or a device");
+    }
+    scratch.write("policies/a.policy.hcl", unencrypted_hcl("mandatory"));
+    scratch.write("policies/b.policy.hcl", "\n");
+    refused("policies/b.policy.hcl", "b.policy.hcl is empty");
+    check(&scratch, "empty-tf115", &["--data", "data"]).ok();
+}

@@ -2,8 +2,10 @@
 
 mod accidents;
 mod authoring;
+mod caveats;
 mod files;
 mod formats;
+mod memory;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;

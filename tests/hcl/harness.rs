@@ -77,8 +77,8 @@ pub fn value_of(expression: &str, input: &PolicyInput) -> String {
     );
     let Ok(set) = compile(&policy) else { return "error".to_owned() };
     let evaluation = set.evaluate(input);
-    let finding =
-        evaluation.findings().iter().min_by_key(|finding| &finding.address).expect("a finding");
+    let about_resources = evaluation.findings().iter().filter(|finding| finding.address.is_some());
+    let finding = about_resources.min_by_key(|finding| &finding.address).expect("a finding");
     match finding.status {
         Status::Error => "error".to_owned(),
         _ => finding.message.trim_start_matches("the condition cannot be decided: ").to_owned(),

@@ -82,10 +82,8 @@ fn a_token_is_not_null_and_equals_only_itself() {
             ("core::type(attrs.password)", PASSWORD),
             (r#"core::startswith(attrs.password, "sanitized")"#, PASSWORD),
             (r#"core::length("a${attrs.password}")"#, "attrs.password holds a sensitive value"),
-            (
-                "core::length(core::jsonencode([attrs.password]))",
-                "attrs.password holds a sensitive value",
-            ),
+            (r#"core::jsonencode([attrs.password]) == "[1]""#, PASSWORD),
+            (r#"core::startswith(attrs.password, "sanitized:v1:")"#, "true"),
             ("core::length(core::nonsensitive(attrs.password))", PASSWORD),
             ("core::jsondecode(attrs.password)", PASSWORD),
             (r#"core::try(attrs.absent || attrs.password == "guess", false)"#, PASSWORD),
@@ -102,12 +100,17 @@ fn a_token_is_not_null_and_equals_only_itself() {
 }
 
 #[test]
-fn only_jsondecode_looks_into_a_string_that_holds_a_token() {
+fn the_text_around_a_token_is_known() {
     assert_values(
         &thing(),
         &[
             ("attrs.script != null", "true"),
-            (r#"attrs.script == "login""#, SCRIPT),
+            (r#"attrs.script == "login guess""#, SCRIPT),
+            (r#"attrs.script == "logout guess""#, "false"),
+            (r#"core::startswith(attrs.script, "log")"#, "true"),
+            (r#"core::endswith(attrs.script, "word")"#, SCRIPT),
+            (r#"core::contains_substring(attrs.script, "gin")"#, "true"),
+            (r#"core::contains_substring(attrs.script, "out")"#, SCRIPT),
             ("core::issensitive(attrs.script)", SCRIPT),
             (r#"core::regex_match(attrs.script, "login")"#, SCRIPT),
             ("core::try(core::jsondecode(attrs.script), 1)", SCRIPT),
@@ -157,4 +160,21 @@ fn rules_behind_a_token_are_undecided_in_real_plans() {
         );
         assert!(found.findings()[1].message.ends_with("attrs.ingress is sensitive"), "{found:?}");
     }
+}
+
+#[test]
+fn an_undecided_filter_matters_only_to_a_resource_that_fails() {
+    let policy =
+        |condition| requiring("thing", condition).replacen('\n', "\nfilter = attrs.id == 1\n", 1);
+    assert_eq!(summary(&check(&policy(r#"attrs.name == "a""#), &thing())), [""; 0]);
+    assert_eq!(summary(&check(&policy(r#"attrs.name == "b""#), &thing())), ["undecided thing.n0"]);
+}
+
+#[test]
+fn an_object_with_a_token_in_a_key_could_have_any_key() {
+    let token = format!("sanitized:v1:{}", "0".repeat(32));
+    assert_values(
+        &things([json!({"after": {"users": {token: "admin"}}})]),
+        &[("core::try(attrs.users.root, null)", "attrs.users holds a sensitive value")],
+    );
 }

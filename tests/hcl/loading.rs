@@ -27,7 +27,6 @@ fn a_mistake_is_refused_with_its_code_and_line() {
         (with(r#"enforcement_level = "soft""#), "invalid_value"),
         (with(r#"operations = ["Create"]"#), "invalid_value"),
         (with(r#"operations = ["update", "update"]"#), "invalid_value"),
-        (with(r#"operations = ["create", "delete"]"#), "invalid_value"),
         (with("filter = prior_attrs.x"), "invalid_operations"),
         (with("locals { x = prior_attrs.x }\noperations = []"), "invalid_operations"),
         (with("locals { x = core::try(local.x, 1) }"), "cycle"),
@@ -110,9 +109,9 @@ fn a_name_is_sought_in_the_policy_then_its_file_then_the_others() {
     };
     let inner = two.to_owned() + &reader.replacen('\n', &format!("\n{one}"), 1);
     for (texts, warnings) in [
-        ([&*reader, one, ""], 0),
-        ([two, &(one.to_owned() + &reader), ""], 1),
-        ([&inner, "", ""], 1),
+        ([&*reader, one, "#"], 0),
+        ([two, &(one.to_owned() + &reader), "#"], 1),
+        ([&inner, "#", "#"], 1),
     ] {
         let set = load(texts).unwrap();
         assert_eq!(

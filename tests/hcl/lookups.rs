@@ -3,7 +3,9 @@
 use plan_sanitize::verdict::Verdict;
 use serde_json::json;
 
-use crate::harness::{assert_values, check, requiring, things};
+use crate::harness::{assert_values, check, compile, requiring, sanitize, things};
+use crate::support::corpus;
+use plan_sanitize::Attachments;
 
 fn numbers(filter: &str) -> String {
     format!(r#"core::getresources("thing", {filter})[*].n"#)
@@ -57,7 +59,7 @@ fn a_candidate_that_may_match_makes_the_result_unknown() {
         ),
         &plan,
     );
-    assert_eq!(crate::harness::summary(&sharing), ["deny thing.n0", "deny thing.n1"]);
+    assert_eq!(crate::harness::summary(&sharing), ["deny thing.n0", "deny thing.n1", "warn -"]);
 }
 
 /// Without an index, the one local would take billions of steps, and run out of time.
@@ -87,4 +89,55 @@ fn a_join_of_tokens_and_nulls_is_not_quadratic() {
     "#;
     let policy = local.to_owned() + &requiring("thing", "local.matches[0] == []");
     assert_eq!(check(&policy, &plan).verdict(), Verdict::Allowed);
+}
+
+#[test]
+fn companions_are_found_through_counts_keys_and_modules() {
+    let policy = r#"resource_policy "terraform_data" "p" {
+      operations = []
+      filter     = attrs.input != null
+      enforce {
+        condition     = core::getcompanions("terraform_data", "triggers_replace", attrs.input) != []
+        error_message = attrs.input
+      }
+    }"#;
+    let plan = sanitize(&corpus::read("sources/references.json"), &Attachments::default());
+    let found = check(policy, &plan);
+    let without: Vec<_> = found.findings().iter().map(|finding| &finding.message).collect();
+    assert_eq!(without, ["alone", "counted 1", "counted 2", "keyed b.c"]);
+}
+
+#[test]
+fn only_the_configuration_tells_that_an_unknown_is_unset() {
+    let plan = sanitize(&corpus::read("sources/references.json"), &Attachments::default());
+    let only = |name: &str, condition: &str| {
+        let condition = format!(r#"meta.address != "terraform_data.{name}" || {condition}"#);
+        check(&requiring("*", &condition), &plan).verdict()
+    };
+    assert_eq!(only("single", r#"core::isunset("output")"#), Verdict::Allowed);
+    assert_eq!(only("single", r#"core::isunset("triggers_replace")"#), Verdict::Allowed);
+    assert_eq!(only("single", r#"core::isunset("input")"#), Verdict::Denied);
+    assert_eq!(only("of_single", r#"core::isunset("triggers_replace")"#), Verdict::NeedsReview);
+    let bare = things([json!({"after": {}, "after_unknown": {"id": true}})]);
+    assert_values(&bare, &[(r#"core::isunset("id")"#, "attrs.id is known only after apply")]);
+}
+
+#[test]
+fn looking_at_others_without_no_op_draws_a_warning() {
+    let lookup = r#"core::getresources("a") == []"#;
+    let cases = [
+        ("", lookup, 1),
+        ("", "local.indirect", 1),
+        ("", "true", 0),
+        (r#"operations = ["create", "no-op"]"#, lookup, 0),
+        (r#"operations = ["delete"]"#, lookup, 0),
+        ("operations = [\"update\"]\nfilter = prior_attrs.a", lookup, 0),
+    ];
+    for (arguments, condition, count) in cases {
+        let policy = requiring("a", condition).replacen('\n', &format!("\n{arguments}\n"), 1);
+        let set =
+            compile(&format!("locals {{\nall = {lookup}\nindirect = local.all\n}}\n{policy}"));
+        let codes: Vec<_> = set.unwrap().warnings().iter().map(|warning| warning.code()).collect();
+        assert_eq!(codes, vec!["missing_no_op"; count], "{policy}");
+    }
 }

@@ -17,3 +17,4 @@ mod policies;
 mod policy_tests;
 mod property;
 mod table;
+mod templates;

@@ -101,7 +101,7 @@ fn meta_and_the_time_come_from_the_input() {
             ("meta.module_path", r#""module.service[\"eu.west\"].module.replica[0]""#),
             ("meta.tfe_workspace.tags", r#"{"env":"prod","pci":""}"#),
             ("meta.tfe_stack.stack_name", "null"),
-            ("meta.address", "error"),
+            (r#"meta.address == "${meta.module_path}.terraform_data.config[\"0\"]""#, "true"),
             ("core::timestamp()", r#""2030-01-02T02:04:05Z""#),
         ],
     );
@@ -251,4 +251,35 @@ fn findings_of_a_large_plan_keep_its_order() {
         addresses,
         (0..3000).step_by(7).map(|number| format!("thing.n{number}")).collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn one_policy_can_cover_creating_updating_and_deleting() {
+    let listed = "\noperations = [\"create\", \"update\", \"delete\"]\n";
+    let policy = requiring("thing", "false").replacen('\n', listed, 1);
+    let change = |action| json!({"actions": [action], "before": {}, "after": {}});
+    let plan = things(["create", "update", "delete", "no-op"].map(change));
+    assert_eq!(
+        summary(&check(&policy, &plan)),
+        ["deny thing.n0", "deny thing.n1", "deny thing.n2"]
+    );
+}
+
+#[test]
+fn a_misspelt_attribute_gets_the_name_that_was_meant() {
+    let plan = things([json!({"after": {"encrypted": true, "disk": [{"size": 1}]}})]);
+    let cases = [
+        ("attrs.encrytped", Some((Status::Error, "did you mean `encrypted`?"))),
+        ("attrs.disk[0].szie > 0", Some((Status::Error, "did you mean `size`?"))),
+        ("meta.adress != \"\"", Some((Status::Error, "did you mean `address`?"))),
+        ("core::try(attrs.encrytped, true)", Some((Status::Warn, "did you mean `encrypted`?"))),
+        ("attrs.encrytped == null", Some((Status::Warn, "did you mean `encrypted`?"))),
+        ("core::try(attrs.unrelated, attrs.encrypted)", None),
+    ];
+    for (condition, expected) in cases {
+        let found = check(&requiring("thing", condition), &plan);
+        let first = found.findings().first();
+        let said = first.map(|finding| (finding.status, finding.help.as_deref().unwrap()));
+        assert_eq!(said, expected, "{condition}");
+    }
 }

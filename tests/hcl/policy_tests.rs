@@ -158,3 +158,12 @@ fn tests_without_a_policy_do_not_succeed() {
     assert!(!run.is_success());
     assert_eq!(run.problems[0].code(), "no_policies");
 }
+
+#[test]
+fn a_provider_or_module_mock_is_skipped() {
+    let others =
+        "provider \"aws\" \"a\" {\nattrs = { region = \"b\" }\n}\nmodule \"./c\" \"d\" {}\n";
+    let file = others.to_owned() + &mock("small", "attrs = { size = 1 }");
+    let run = test(&[("a.policy.hcl", SMALL), ("a.policytest.hcl", &file)]);
+    assert!(run.is_success() && run.skipped() == 2, "{run:?}");
+}

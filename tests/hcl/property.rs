@@ -10,7 +10,7 @@ use plan_sanitize::verdict::Status;
 use plan_sanitize::{Attachments, Key, PolicyInput, Sanitizer};
 use serde_json::{Value, json};
 
-const LEAVES: &str = r#"null;true;false;0;1;2;-1;0.5;1e30;9223372036854775807;-9223372036854775808;"";"a";"1";"é,a";"(a)|b*";"%v";"%5.1f %s";"1h";"2030-01-31T00:00:00Z";"~> 1.2";"a: [1]";"thing";[];{};["a", "b"];[1, 2];[true];{ a = 1 };x;k;attrs.text;attrs.number;attrs.flag;attrs.list;attrs.list[1];attrs.map;attrs.map.a;attrs.nested;attrs.json;attrs.none"#;
+const LEAVES: &str = r#"null;true;false;0;1;2;-1;0.5;1e30;9223372036854775807;-9223372036854775808;"";"a";"1";"é,a";"(a)|b*";"%v";"%5.1f %s";"1h";"2030-01-31T00:00:00Z";"~> 1.2";"a: [1]";"a1";"thing";[];{};["a", "b"];[1, 2];[true];{ a = 1 };x;k;attrs.text;attrs.number;attrs.flag;attrs.list;attrs.list[1];attrs.map;attrs.map.a;attrs.nested;attrs.json;attrs.none"#;
 const OPERATORS: &str = "== != == != && || < >= + - * / %";
 /// Each `@` is an expression.
 const FORMS: &str = r#"!@;-@;(@ ? @ : @);[@];[@, @];{ a = @, b = @ };{ (@) = @ };(@).a;(@)[@];(@)[*];(@)[*].a;[for k, x in @ : @];[for x in @ : @ if @];{ for k, x in @ : @ => @ };{ for x in @ : @ => @... };"a${@}";"%{ if @ }a%{ else }${@}%{ endif }";"%{ for x in @ }${@}%{ endfor }";core::max((@)...)"#;

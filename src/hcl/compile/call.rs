@@ -3,6 +3,7 @@
 use hcl_edit::expr::FuncCall;
 
 use super::Compiler;
+use crate::eval::spelling::did_you_mean;
 use crate::hcl::functions::{Function, pattern_fault};
 use crate::hcl::program::{Expr, Kind, Special};
 use crate::hcl::stop::{Fault, Span};
@@ -27,6 +28,7 @@ impl Compiler<'_> {
         let args: Vec<_> = call.args.iter().map(|argument| self.expression(argument)).collect();
         self.scope.guarded = outer;
         self.check_pattern(name, &args);
+        self.scope.needs.looks_up |= matches!(name, "getresources" | "getcompanions");
         let offline = |what: &str| {
             Fault::new(format!("{what}, which no policy can reach"))
                 .help("pass the value as an input")
@@ -104,6 +106,7 @@ fn unknown_function(name: &str, spelled: &str) -> Fault {
     let names = || Function::all().iter().map(|function| function.name).chain(["try", "can"]);
     let similar = names()
         .find(|other| *other == name)
+        .or_else(|| did_you_mean(name, names()))
         .or_else(|| names().find(|other| other.starts_with(name)));
     match (REPLACEMENTS.iter().find(|(other, _)| *other == name), similar) {
         (Some((_, replacement)), _) => fault.help(*replacement),

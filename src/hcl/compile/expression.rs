@@ -8,7 +8,7 @@ use hcl_edit::expr::{
 use super::Compiler;
 use super::graph::{MAX_HEIGHT, too_deep};
 use super::template::Quoting;
-use crate::hcl::program::{Expr, For, Kind, Root, Step, Traversal};
+use crate::hcl::program::{Absence, Expr, For, Kind, Root, Step, Traversal};
 use crate::hcl::stop::{Fault, Span};
 use crate::hcl::value::{Number, Text, Value};
 
@@ -104,13 +104,15 @@ impl Compiler<'_> {
         let operator = *binary.operator.value();
         let mut operands =
             Box::new([self.expression(&binary.lhs_expr), self.expression(&binary.rhs_expr)]);
+        let span = operands[0].span;
         if matches!(operator, BinaryOperator::Eq | BinaryOperator::NotEq)
             && !self.scope.guarded
             && let [Kind::Traversal(other), Kind::Constant(Value::Null)]
             | [Kind::Constant(Value::Null), Kind::Traversal(other)] =
                 operands.each_mut().map(|operand| &mut operand.kind)
         {
-            other.lenient = true;
+            other.absence = Absence::Null;
+            self.scope.note_optional(other, span);
         }
         Kind::Binary(operator, operands)
     }
@@ -166,7 +168,12 @@ impl Compiler<'_> {
             let steps = this.steps(operators);
             let shown =
                 !matches!(root, Root::Variable(_) | Root::Expr(_)) && steps.iter().all(is_fixed);
-            Kind::Traversal(Box::new(Traversal { root, steps, lenient: false, shown }))
+            let absence = if this.scope.guarded { Absence::Caught } else { Absence::Error };
+            let traversal = Traversal { root, steps, absence, shown };
+            if this.scope.guarded {
+                this.scope.note_optional(&traversal, span);
+            }
+            Kind::Traversal(Box::new(traversal))
         };
         self.nested(splats, span, compile).kind
     }

@@ -1,5 +1,7 @@
 //! Refuses definitions that refer to themselves, or that would recurse too deep when evaluated.
 
+use std::collections::HashSet;
+
 use super::Compiler;
 use crate::hcl::stop::Fault;
 
@@ -13,6 +15,8 @@ pub(super) struct Needs {
     pub height: usize,
     /// Each definition that it reads, and at what depth.
     reads: Vec<(usize, usize)>,
+    /// Whether its own expression looks up other resources.
+    pub looks_up: bool,
 }
 
 impl Needs {
@@ -29,6 +33,19 @@ enum Visit {
 }
 
 impl Compiler<'_> {
+    /// Whether the expressions at hand look up other resources, themselves or through locals.
+    pub(super) fn looks_up_resources(&self) -> bool {
+        let (mut seen, mut pending) = (HashSet::new(), vec![&self.scope.needs]);
+        while let Some(needs) = pending.pop() {
+            if needs.looks_up {
+                return true;
+            }
+            let unseen = needs.reads.iter().filter(|&&(definition, _)| seen.insert(definition));
+            pending.extend(unseen.map(|&(definition, _)| &self.needs[definition]));
+        }
+        false
+    }
+
     /// Searches depth first, on a stack of its own: a chain of locals can be of any length.
     pub(super) fn check_definitions(&mut self) {
         let mut visits = vec![Visit::Unseen; self.needs.len()];

@@ -28,6 +28,7 @@ use super::inventory::Inventory;
 use super::program::{Expr, Kind, Program};
 use super::stop::{Fault, Span, Stop};
 use super::value::Value;
+use crate::eval::budget::{Budget, MAX_MEMORY};
 use crate::eval::clock::Clock;
 use crate::eval::file::PolicyFile;
 use crate::eval::{Options, Problem};
@@ -61,6 +62,10 @@ pub(crate) fn policies(files: &[PolicyFile], options: &Options) -> Compiled {
     let mut locals = Vec::new();
     for (file, body) in bodies.iter().enumerate() {
         compiler.file = file;
+        if files[file].text().trim().is_empty() {
+            let fault = Fault::new(format!("{} is empty", files[file].name()));
+            compiler.report("no_policies", fault.help("check what wrote it, or remove it"));
+        }
         compiler.allow(
             body,
             &[],
@@ -198,9 +203,9 @@ impl<'o> Compiler<'o> {
             Expr { kind: Kind::Constant(value), .. } => make(value),
             _ => {
                 let (program, inventory) = (Program::default(), Inventory::default());
-                let run =
-                    Run::new(&program, &[], &inventory, Clock::start(self.options.timeout, None));
-                run.evaluator().eval(&expr).and_then(|value| make(&value))
+                let budget = Budget::new(Clock::start(self.options.timeout, None), MAX_MEMORY);
+                let run = Run::new(&program, &[], &inventory);
+                run.evaluator(&budget).eval(&expr).and_then(|value| make(&value))
             }
         };
         made.map_err(|stop| self.report("invalid_value", stop.into_fault().at(expr.span))).ok()

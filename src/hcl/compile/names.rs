@@ -6,8 +6,9 @@ use hcl_edit::structure::Block;
 
 use super::Compiler;
 use super::graph::Needs;
+use crate::eval::spelling::did_you_mean;
 use crate::hcl::inputs::Input;
-use crate::hcl::program::{Expr, Kind, Root, Side};
+use crate::hcl::program::{Expr, Kind, Root, Side, Step, Traversal};
 use crate::hcl::stop::{Fault, Span};
 use crate::hcl::value::Value;
 
@@ -40,11 +41,22 @@ pub(super) struct Scope {
     pub depth: usize,
     pub needs: Needs,
     pub prior_attrs: Option<Span>,
+    pub optional_attributes: Vec<(Box<str>, Span)>,
 }
 
 impl Scope {
     pub fn constant() -> Self {
         Self { is_constant: true, ..Self::default() }
+    }
+
+    /// Notes the attribute of the resource that `traversal` reads, whose absence is no error.
+    pub fn note_optional(&mut self, Traversal { root, steps, .. }: &Traversal, span: Span) {
+        if let (Root::Subject(Side::Attrs | Side::PriorAttrs), [Step::Attribute(name), ..]) =
+            (root, &steps[..])
+            && self.optional_attributes.iter().all(|(other, _)| other != name)
+        {
+            self.optional_attributes.push((name.clone(), span));
+        }
     }
 }
 
@@ -76,7 +88,14 @@ impl Names {
             .unwrap_or(std::slice::from_ref(&file));
         match (all.iter().find(|declaration| own.contains(&declaration.file)), all) {
             (Some(found), _) | (None, [found]) => Ok(*found),
-            (None, []) => Err(Fault::new(format!("`{name}` is not declared"))),
+            (None, []) => {
+                let fault = Fault::new(format!("`{name}` is not declared"));
+                let mut names: Vec<_> = self.declared.keys().collect();
+                names.sort();
+                let meant =
+                    did_you_mean(name, names).map(|meant| format!("did you mean `{meant}`?"));
+                Err(Fault { help: meant.map(Into::into), ..fault })
+            }
             (None, _) => Err(Fault::new(format!("`{name}` is declared in several other files"))
                 .help("declare it in this file, or in only one")),
         }

@@ -5,7 +5,7 @@ use hcl_edit::structure::{Block, Body};
 use super::Compiler;
 use super::names::Scope;
 use crate::hcl::program::{Enforce, Expr, Kind, Rule};
-use crate::hcl::resource::Operation::{self, Create, Delete, NoOp, Update};
+use crate::hcl::resource::Operation::{self, Create, NoOp, Update};
 use crate::hcl::stop::{Fault, Stop, fail};
 use crate::hcl::value::Value;
 
@@ -58,8 +58,8 @@ impl Compiler<'_> {
         }
         let enforces =
             body.get_blocks("enforce").filter_map(|enforce| self.enforce(enforce)).collect();
-        let operations = self.operations(body);
-        self.scope = Scope::default();
+        let operations = self.operations(block);
+        let Scope { optional_attributes, .. } = std::mem::take(&mut self.scope);
 
         let (name, span, target) = (name.into(), self.span(block), target.to_owned());
         self.out.program.rules.push(Rule {
@@ -71,6 +71,7 @@ impl Compiler<'_> {
             filter,
             first_local,
             enforces,
+            optional_attributes,
         });
     }
 
@@ -92,8 +93,8 @@ impl Compiler<'_> {
         })
     }
 
-    fn operations(&mut self, body: &Body) -> Vec<Operation> {
-        let operations = match body.get_attribute("operations") {
+    fn operations(&mut self, block: &Block) -> Vec<Operation> {
+        let operations = match block.body.get_attribute("operations") {
             Some(listed) => self.constant(&listed.value, read_operations).unwrap_or_default(),
             None => vec![Create, Update],
         };
@@ -105,6 +106,14 @@ impl Compiler<'_> {
                 "invalid_operations",
                 Fault::new("only an update or a delete has `prior_attrs`").help(help).at(span),
             );
+        }
+        let could_list_no_op = self.scope.prior_attrs.is_none()
+            && operations.iter().any(|operation| matches!(operation, Create | Update));
+        if could_list_no_op && !operations.contains(&NoOp) && self.looks_up_resources() {
+            let message =
+                "this policy looks at other resources, but does not run when only those change";
+            let fault = Fault::new(message).help(r#"add "no-op" to `operations`"#);
+            self.warn("missing_no_op", &fault.at(self.span(&block.labels[1])));
         }
         operations
     }
@@ -120,13 +129,6 @@ fn read_operations(list: &Value) -> Result<Vec<Operation>, Stop> {
             Some(operation) => operations.push(operation),
             None => return fail(r#"the operations are "create", "update", "delete" and "no-op""#),
         }
-    }
-    if operations.contains(&Delete) && (operations.contains(&Create) || operations.contains(&NoOp))
-    {
-        let fault = Fault::new(r#""delete" cannot be listed with "create" or "no-op""#);
-        return Err(fault
-            .help("a deleted resource has no `attrs`: give it a policy of its own")
-            .into());
     }
     Ok(if operations.is_empty() { Operation::ALL.to_vec() } else { operations })
 }

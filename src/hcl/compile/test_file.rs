@@ -21,6 +21,8 @@ pub(crate) struct TestFile {
     pub inputs: Vec<(String, usize)>,
     pub resources: Vec<Mock>,
     pub data_sources: Vec<Mock>,
+    /// The name and the start of each `provider` and `module` mock, which no policy here can judge.
+    pub skipped: Vec<(String, usize)>,
 }
 
 /// A `resource` or a `data` block.
@@ -39,7 +41,11 @@ impl TestFile {
     pub fn compile(file: &PolicyFile, policies: &Program, options: &Options) -> Self {
         let mut compiler = Compiler::new(std::slice::from_ref(file), options);
         let body = compiler.parse().remove(0);
-        compiler.allow(&body, &[], &["policytest", "locals", "inputs", "resource", "data"]);
+        compiler.allow(
+            &body,
+            &[],
+            &["policytest", "locals", "inputs", "resource", "data", "provider", "module"],
+        );
         let targets = compiler.targets(&body, file, policies);
         compiler.names.targets = Some(targets.clone());
         policies
@@ -55,7 +61,13 @@ impl TestFile {
             body.get_blocks(name).filter_map(|block| compiler.mock(block, &mut pending)).collect()
         });
         compiler.define_all(pending);
-        Self { compiled: compiler.finish(), targets, inputs, resources, data_sources }
+        let skipped = body.get_blocks("provider").chain(body.get_blocks("module")).map(|block| {
+            let labels = block.labels.iter().map(|label| label.as_str());
+            let name: Vec<_> = [block.ident.as_str()].into_iter().chain(labels).collect();
+            (name.join("."), compiler.span(block).start)
+        });
+        let skipped = skipped.collect();
+        Self { compiled: compiler.finish(), targets, inputs, resources, data_sources, skipped }
     }
 }
 

@@ -9,7 +9,6 @@ mod template;
 mod traversal;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(crate) use self::template::SENSITIVE;
 use super::functions::{Call, Function};
@@ -18,19 +17,16 @@ use super::program::{Expr, Kind, Program, Rule, Special};
 use super::resource::Subject;
 use super::stop::{Outcome, Span, Stop, fail, keep_unknown};
 use super::value::{Number, Text, Value};
-use crate::eval::budget::{Budget, Exhausted, MAX_MEMORY};
-use crate::eval::clock::Clock;
+use crate::eval::budget::Budget;
 use crate::hcl::budget::ValueBudget;
 
 /// What all evaluations against one plan share, across threads.
 pub(crate) struct Run<'a> {
     pub program: &'a Program,
-    pub clock: Clock,
     /// The value of each input that has one.
     inputs: &'a [Option<Value<'a>>],
     inventory: &'a Inventory<'a>,
     shared: Vec<OnceLock<Marked<Outcome<'a>>>>,
-    shared_memory: AtomicUsize,
 }
 
 /// A result, and whether a sensitive input went into it.
@@ -49,11 +45,11 @@ pub(crate) struct Read<'a> {
     pub indirect: bool,
 }
 
-/// Evaluates the expressions of one policy for one resource, within one budget.
+/// Evaluates the expressions of one policy for one resource.
 pub(crate) struct Evaluator<'a, 'r> {
     run: &'r Run<'a>,
     subject: Option<&'r Subject<'a, 'r>>,
-    budget: Budget,
+    budget: &'r Budget,
     /// The policy's own locals, from the definition `first_local` on, once computed.
     locals: Vec<Option<Marked<Outcome<'a>>>>,
     first_local: usize,
@@ -68,18 +64,17 @@ impl<'a> Run<'a> {
         program: &'a Program,
         inputs: &'a [Option<Value<'a>>],
         inventory: &'a Inventory<'a>,
-        clock: Clock,
     ) -> Self {
         let shared = program.definitions.iter().map(|_| OnceLock::new()).collect();
-        Self { program, clock, inputs, inventory, shared, shared_memory: AtomicUsize::new(0) }
+        Self { program, inputs, inventory, shared }
     }
 
     /// An evaluator for expressions that concern no resource.
-    pub fn evaluator(&self) -> Evaluator<'a, '_> {
+    pub fn evaluator<'r>(&'r self, budget: &'r Budget) -> Evaluator<'a, 'r> {
         Evaluator {
             run: self,
             subject: None,
-            budget: Budget::new(self.clock, MAX_MEMORY / 2),
+            budget,
             locals: Vec::new(),
             first_local: 0,
             variables: Vec::new(),
@@ -93,24 +88,18 @@ impl<'a> Run<'a> {
         &'r self,
         rule: &Rule,
         subject: &'r Subject<'a, 'r>,
+        budget: &'r Budget,
     ) -> Evaluator<'a, 'r> {
-        Evaluator { subject: Some(subject), first_local: rule.first_local, ..self.evaluator() }
+        let first_local = rule.first_local;
+        Evaluator { subject: Some(subject), first_local, ..self.evaluator(budget) }
     }
 
     /// A top-level local, computed by the first thread to ask. Definitions form no cycle, so
     /// waiting for one another cannot deadlock.
-    pub fn shared(&self, index: usize) -> &Marked<Outcome<'a>> {
+    pub fn shared(&self, index: usize, budget: &Budget) -> &Marked<Outcome<'a>> {
+        let definition = &self.program.definitions[index];
         self.shared[index].get_or_init(|| {
-            let mut evaluator = self.evaluator();
-            let mut result =
-                evaluator.marked(|evaluator| evaluator.eval(&self.program.definitions[index]));
-            let memory = evaluator.budget.memory();
-            if result.inner.is_ok()
-                && self.shared_memory.fetch_add(memory, Ordering::Relaxed) + memory > MAX_MEMORY / 2
-            {
-                result.inner = Err(Exhausted::Memory.into());
-            }
-            result
+            budget.permanently(|| self.evaluator(budget).marked(|this| this.eval(definition)))
         })
     }
 }
@@ -206,14 +195,8 @@ impl<'a> Evaluator<'a, '_> {
             self.budget.allocate_values(list.len())?;
             args.extend_from_slice(list);
         }
-        let Run { program, inventory, clock, .. } = self.run;
-        function.call(Call {
-            args: &args,
-            budget: &self.budget,
-            inventory,
-            patterns: &program.patterns,
-            now: clock.now(),
-        })
+        let Self { run: Run { program, inventory, .. }, subject, budget, .. } = *self;
+        function.call(Call { args: &args, budget, inventory, patterns: &program.patterns, subject })
     }
 
     /// `core::try`. What is unknown, even in part, may yet turn out an error or not.

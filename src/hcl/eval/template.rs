@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{Evaluator, Marked};
 use crate::eval::budget::Budget;
+use crate::eval::hidden::Form;
 use crate::hcl::budget::ValueBudget;
 use crate::hcl::program::{Expr, Kind};
 use crate::hcl::stop::{Outcome, Stop, keep_unknown};
-use crate::hcl::value::{Opaque, Unknown, Value};
+use crate::hcl::value::{Hidden, Value};
 
 /// What stands for anything computed from a sensitive input.
 pub(crate) const SENSITIVE: &str = "(sensitive value)";
@@ -16,20 +17,16 @@ pub(crate) const SENSITIVE: &str = "(sensitive value)";
 #[derive(Default)]
 struct Draft {
     text: String,
-    unknown: Option<Arc<Unknown>>,
-    opaque: Option<Arc<Opaque>>,
+    hidden: Option<Arc<Hidden>>,
 }
 
 impl Draft {
     fn push(&mut self, part: &Value, budget: &Budget) -> Result<(), Stop> {
         let text = match part {
-            Value::Unknown(unknown) => {
-                self.unknown.get_or_insert_with(|| Arc::clone(unknown));
-                unknown.sketch.as_deref().unwrap_or(unknown.placeholder())
-            }
-            Value::Opaque(opaque) => {
-                self.opaque.get_or_insert_with(|| Arc::clone(opaque));
-                &opaque.text
+            Value::Hidden(hidden) => {
+                self.hidden.take_if(|earlier| hidden.is_unknown() && !earlier.is_unknown());
+                self.hidden.get_or_insert_with(|| Arc::clone(hidden));
+                hidden.shown()
             }
             _ => &*part.to_text()?,
         };
@@ -39,10 +36,10 @@ impl Draft {
     }
 
     fn finish<'a>(self, budget: &Budget) -> Outcome<'a> {
-        budget.admit(match (self.unknown, self.opaque) {
-            (Some(unknown), _) => unknown.sketched(self.text),
-            (None, Some(opaque)) => Opaque::value(&self.text, Arc::clone(&opaque.origin)),
-            (None, None) => Value::string(self.text),
+        budget.admit(match self.hidden {
+            Some(hidden) if hidden.is_unknown() => hidden.sketched(self.text),
+            Some(hidden) => hidden.within(self.text),
+            None => Value::string(self.text),
         })
     }
 }
@@ -52,17 +49,17 @@ impl<'a> Evaluator<'a, '_> {
         let mut draft = Draft::default();
         for part in parts {
             let value = keep_unknown(self.eval(part))?;
-            draft.push(&value, &self.budget).map_err(|stop| stop.at(part.span))?;
+            draft.push(&value, self.budget).map_err(|stop| stop.at(part.span))?;
         }
-        draft.finish(&self.budget)
+        draft.finish(self.budget)
     }
 
     pub(super) fn join(&mut self, list: &'a Expr) -> Outcome<'a> {
         let mut draft = Draft::default();
         for part in self.eval(list)?.as_list()?.iter() {
-            draft.push(part, &self.budget)?;
+            draft.push(part, self.budget)?;
         }
-        draft.finish(&self.budget)
+        draft.finish(self.budget)
     }
 
     /// The text of a message, with a placeholder for each part that is unknown or sensitive.
@@ -77,10 +74,13 @@ impl<'a> Evaluator<'a, '_> {
             let Marked { inner, sensitive } = self.marked(|this| keep_unknown(this.eval(part)));
             match inner? {
                 _ if sensitive => draft.text.push_str(SENSITIVE),
-                Value::Unknown(unknown) if parts.len() == 1 && unknown.sketch.is_none() => {
-                    return Err(Stop::Unknown(unknown));
+                Value::Hidden(hidden)
+                    if parts.len() == 1
+                        && matches!(hidden.form, Form::Unknown { sketch: None }) =>
+                {
+                    return Err(Stop::Unknown(hidden));
                 }
-                value => draft.push(&value, &self.budget).map_err(|stop| stop.at(part.span))?,
+                value => draft.push(&value, self.budget).map_err(|stop| stop.at(part.span))?,
             }
         }
         Ok(draft.text)

@@ -1,10 +1,11 @@
 //! References, and the steps from a value to its parts.
 
 use super::{Evaluator, Marked, Read};
+use crate::eval::spelling::did_you_mean;
 use crate::hcl::budget::ValueBudget;
-use crate::hcl::program::{Root, Step, Traversal};
+use crate::hcl::program::{Absence, Root, Step, Traversal};
 use crate::hcl::stop::{Fault, Outcome, Span, Stop, fail, keep_unknown};
-use crate::hcl::value::Value;
+use crate::hcl::value::{Object, Value};
 
 /// References noted for one condition. A finding shows fewer.
 const MAX_READS: usize = 24;
@@ -26,18 +27,23 @@ impl<'a> Evaluator<'a, '_> {
         outcome
     }
 
-    fn follow(&mut self, Traversal { root, steps, lenient, .. }: &'a Traversal) -> Outcome<'a> {
+    fn follow(&mut self, Traversal { root, steps, absence, .. }: &'a Traversal) -> Outcome<'a> {
         let mut steps = &steps[..];
         let start = match root {
             Root::Subject(side) => {
                 let Some(subject) = self.subject else { return fail("there is no resource here") };
                 if let [Step::Attribute(key), rest @ ..] = steps {
                     steps = rest;
-                    subject
-                        .attribute(*side, key)
-                        .map_or_else(|| missing(key, *lenient && rest.is_empty()), Ok)
+                    match subject.attribute(*side, key, self.budget)? {
+                        Some(value) => Ok(value),
+                        None if *absence == Absence::Null && rest.is_empty() => Ok(Value::Null),
+                        None if *absence == Absence::Caught => Err(missing(key, None)),
+                        None => {
+                            Err(missing(key, subject.whole(*side, self.budget)?.as_object().ok()))
+                        }
+                    }
                 } else {
-                    Ok(subject.whole(*side))
+                    subject.whole(*side, self.budget)
                 }
             }
             Root::Input { index, sensitive } => {
@@ -46,14 +52,14 @@ impl<'a> Evaluator<'a, '_> {
                     Fault::new("this input has no value and no default").fatal().into()
                 })
             }
-            Root::Shared(index) => self.unmark(self.run.shared(*index).clone()),
+            Root::Shared(index) => self.unmark(self.run.shared(*index, self.budget).clone()),
             Root::Local(index) => self.local(*index),
             Root::Variable(depth) => {
                 Ok(self.unmark(self.variables[self.variables.len() - 1 - depth].clone()))
             }
             Root::Expr(expr) => self.eval(expr),
         }?;
-        if steps.is_empty() { Ok(start) } else { self.walk(&start, steps, *lenient) }
+        if steps.is_empty() { Ok(start) } else { self.walk(&start, steps, *absence) }
     }
 
     fn local(&mut self, index: usize) -> Outcome<'a> {
@@ -68,16 +74,23 @@ impl<'a> Evaluator<'a, '_> {
         self.locals[slot].insert(result).inner.clone()
     }
 
-    fn walk(&mut self, start: &Value<'a>, steps: &'a [Step], lenient: bool) -> Outcome<'a> {
+    fn walk(&mut self, start: &Value<'a>, steps: &'a [Step], absence: Absence) -> Outcome<'a> {
         self.budget.spend(steps.len())?;
         let mut value = start;
         for (position, step) in steps.iter().enumerate() {
-            let lenient = lenient && position + 1 == steps.len();
+            let lenient = absence == Absence::Null && position + 1 == steps.len();
             value = match (value.visible()?, step) {
                 (_, Step::Splat(inner)) => return self.splat(value, inner, &steps[position + 1..]),
                 (Value::Object(object), Step::Attribute(key)) => match object.get(key) {
                     Some(item) => item,
-                    None => return missing(key, lenient),
+                    None if lenient => return Ok(Value::Null),
+                    // A suggestion would give away a key of a sensitive input.
+                    None => {
+                        return Err(missing(
+                            key,
+                            (absence != Absence::Caught && !self.sensitive).then_some(object),
+                        ));
+                    }
                 },
                 (Value::Object(object), Step::Index(key)) => match object.get(&self.text(key)?) {
                     Some(item) => item,
@@ -107,18 +120,23 @@ impl<'a> Evaluator<'a, '_> {
         };
         let items = items
             .iter()
-            .map(|item| keep_unknown(self.walk(item, inner, false)))
+            .map(|item| keep_unknown(self.walk(item, inner, Absence::Error)))
             .collect::<Result<Vec<_>, _>>()?;
         let list = self.budget.admit(Value::list(items))?;
-        self.walk(&list, rest, false)
+        self.walk(&list, rest, Absence::Error)
     }
 }
 
-fn missing<'a>(key: &str, lenient: bool) -> Outcome<'a> {
-    if lenient {
-        Ok(Value::Null)
-    } else {
-        Err(Fault::new(format!("there is no attribute `{key}`")).help(GUARD).into())
+/// The error for an attribute that is not there, with the one that was meant if `object` has it.
+fn missing(key: &str, object: Option<&Object>) -> Stop {
+    // An object with more members is a map, whose keys are data.
+    const MAX_ATTRIBUTES: usize = 512;
+    let members = object.filter(|object| object.len() <= MAX_ATTRIBUTES).into_iter();
+    let names = members.flat_map(|object| object.iter()).map(|(name, _)| &**name);
+    let fault = Fault::new(format!("there is no attribute `{key}`"));
+    match did_you_mean(key, names) {
+        Some(meant) => fault.help(format!("did you mean `{meant}`?")).into(),
+        None => fault.help(GUARD).into(),
     }
 }
 

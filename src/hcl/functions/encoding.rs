@@ -5,84 +5,69 @@ use crate::eval::budget::Budget;
 use crate::eval::json;
 use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Fault, Outcome, Stop, fail};
-use crate::hcl::value::{Measure, Opaque, Path, Reader, Reason, Style, Text, Unknown, Value};
+use crate::hcl::value::{Hidden, Measure, Path, Reader, Style, Text, Value};
 use crate::json::JsonError;
-use crate::sanitize::contains_token;
 
-/// Bytes of values that one byte of JSON or CSV can give, near enough.
-const EXPANSION: usize = 16;
+/// Bytes of values that one byte of CSV can give, and of an index that one byte of JSON can.
+const CSV_EXPANSION: usize = 16;
+const INDEX_EXPANSION: usize = 8;
 
 pub(super) fn jsondecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
-    match &call.args[0] {
+    if let Value::Hidden(hidden) = &call.args[0]
+        && let Some(text) = hidden.spelling()
+    {
         // The sanitizer keeps the text around a secret, so a document that quotes one still parses.
-        Value::Opaque(opaque) => match parse_json(
-            &opaque.text,
-            &format!("core::jsondecode({})", opaque.origin),
-            call.budget,
-        ) {
-            Ok(value) if !has_token_in_a_key(&value) => Ok(value),
-            Err(stop) if stop.is_fatal() => Err(stop),
-            _ => Err(opaque.looked_into()),
-        },
-        plain => parse_json(&plain.to_text()?, "a decoded value", call.budget),
+        let origin = format!("core::jsondecode({})", hidden.origin);
+        return parse_json(text, &origin, call.budget)
+            .map_err(|stop| if stop.is_fatal() { stop } else { hidden.looked_into() });
     }
+    parse_json(&call.text(0)?, "a decoded value", call.budget)
 }
 
 fn parse_json<'a>(text: &str, origin: &str, budget: &Budget) -> Outcome<'a> {
-    budget.allocate(text.len().saturating_mul(EXPANSION))?;
+    budget.reserve(text.len().saturating_mul(INDEX_EXPANSION))?;
     let document = json::parse(text).map_err(|error| match error {
-        JsonError::TooDeep { .. } => text_too_deep(),
+        // The text may be valid, so a fallback in `core::try` would let its content pass unread.
+        JsonError::TooDeep { .. } => Fault::new("the text nests too many levels deep").fatal(),
         _ => Fault::new("the text is not valid JSON"),
     })?;
-    Ok(Reader::COPYING.known(document.root(), Path::Root(origin)))
-}
-
-/// Fatal, since the text may be valid: a fallback in `core::try` would let its content pass unread.
-pub(super) fn text_too_deep() -> Fault {
-    Fault::new("the text nests too many levels deep").fatal()
-}
-
-fn has_token_in_a_key(value: &Value) -> bool {
-    match value {
-        Value::List(list) => list.iter().any(has_token_in_a_key),
-        Value::Object(object) => {
-            object.iter().any(|(key, item)| contains_token(key) || has_token_in_a_key(item))
-        }
-        _ => false,
-    }
+    Ok(Reader::copying(budget).known(document.root(), Path::Root(origin))?)
 }
 
 pub(super) fn jsonencode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let value = call.args[0].wholly_known()?;
     reserve_text(value, call.budget)?;
-    Ok(text_of(value, &value.render(Style::Json)))
+    Ok(text_of(value, value.render(Style::Json)))
 }
 
 pub(super) fn valuetostring<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let value = &call.args[0];
     let text = match value {
         Value::Null => "(null)".to_owned(),
-        Value::Unknown(_) => "(unknown)".to_owned(),
-        Value::Opaque(_) => return Ok(value.clone()),
+        Value::Hidden(hidden) => hidden.spelling().unwrap_or("(unknown)").to_owned(),
         Value::List(_) | Value::Object(_) => {
             reserve_text(value, call.budget)?;
             value.render(Style::Indented)
         }
         _ => return value.to_text().map(Value::String),
     };
-    Ok(match withheld(value) {
-        Some(unknown) => unknown.sketched(text),
-        None => text_of(value, &text),
-    })
+    Ok(text_of(value, text))
 }
 
-/// The first part that is unknown here but not to Terraform, which would write out its real value.
-fn withheld<'v>(value: &'v Value) -> Option<&'v Unknown> {
-    match value {
-        Value::Unknown(unknown) if unknown.reason != Reason::AfterApply => Some(unknown),
-        Value::List(list) => list.iter().find_map(withheld),
-        Value::Object(object) => object.iter().find_map(|(_, item)| withheld(item)),
-        _ => None,
+/// The `text` that was written for `value`. It is unknown if any part of that is hidden here but
+/// not from Terraform, which would write out the real value.
+fn text_of<'a>(value: &Value, text: String) -> Value<'a> {
+    fn withheld<'v>(value: &'v Value) -> Option<&'v Hidden> {
+        match value {
+            Value::Hidden(hidden) if !value.is_known_after_apply() => Some(hidden),
+            Value::List(list) => list.iter().find_map(withheld),
+            Value::Object(object) => object.iter().find_map(|(_, item)| withheld(item)),
+            _ => None,
+        }
+    }
+    match withheld(value) {
+        Some(hidden) => hidden.sketched(text),
+        None => Value::string(text),
     }
 }
 
@@ -90,14 +75,6 @@ fn withheld<'v>(value: &'v Value) -> Option<&'v Unknown> {
 pub(super) fn reserve_text(value: &Value, budget: &Budget) -> Result<(), Stop> {
     let Measure { weight, depth, .. } = value.measure();
     Ok(budget.allocate(weight.saturating_mul(6 + depth as usize))?)
-}
-
-/// The `text` that was written for `value`, which is opaque if any part of that is.
-fn text_of<'a>(value: &Value, text: &str) -> Value<'a> {
-    match value.find(|measure| measure.opaque) {
-        Some(Value::Opaque(part)) => Opaque::value(text, part.origin.clone()),
-        _ => Value::string(text),
-    }
 }
 
 pub(super) fn type_name<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
@@ -115,7 +92,7 @@ pub(super) fn type_name<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
 
 pub(super) fn csvdecode<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let text = call.text(0)?;
-    call.budget.allocate(text.len().saturating_mul(EXPANSION))?;
+    call.budget.allocate(text.len().saturating_mul(CSV_EXPANSION))?;
     let malformed = |_| Fault::new("every line must have as many fields as the header");
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let header: Vec<Text> = reader.headers().map_err(malformed)?.iter().map(Text::copy).collect();

@@ -8,6 +8,7 @@
 mod collections;
 mod encoding;
 mod format;
+mod lookups;
 mod numbers;
 mod patterns;
 mod sets;
@@ -20,6 +21,7 @@ use std::ops::RangeInclusive;
 
 pub(crate) use self::patterns::pattern_fault;
 use super::inventory::Inventory;
+use super::resource::Subject;
 use super::stop::{Outcome, Stop, fail};
 use super::value::{List, Text, Value};
 use crate::eval::budget::Budget;
@@ -42,7 +44,7 @@ pub(crate) struct Call<'a, 'c> {
     pub budget: &'c Budget,
     pub inventory: &'c Inventory<'a>,
     pub patterns: &'c Patterns,
-    pub now: jiff::Timestamp,
+    pub subject: Option<&'c Subject<'a, 'c>>,
 }
 
 impl<'a, 'c> Call<'a, 'c> {
@@ -94,13 +96,11 @@ static FUNCTIONS: &[Function] = &[
     function("format", 1..=MANY, format::format),
     function("formatdate", 2..=2, time::formatdate),
     function("formatlist", 1..=MANY, format::formatlist),
-    lookup("getdatasource", 1..=2, |call| {
-        call.inventory.data_source(&call.text(0)?, call.args.get(1), call.budget)
-    }),
-    lookup("getresources", 1..=2, |call| {
-        call.inventory.resources(&call.text(0)?, call.args.get(1), call.budget)
-    }),
+    lookup("getcompanions", 3..=3, lookups::getcompanions),
+    lookup("getdatasource", 1..=2, lookups::getdatasource),
+    lookup("getresources", 1..=2, lookups::getresources),
     function("indent", 2..=2, strings::indent),
+    lookup("isunset", 1..=1, lookups::isunset),
     function("join", 2..=MANY, strings::join),
     function("jsondecode", 1..=1, encoding::jsondecode),
     function("jsonencode", 1..=1, encoding::jsonencode),

@@ -16,13 +16,13 @@ fn unify<'a>(items: &[Value<'a>]) -> Result<Vec<Value<'a>>, Stop> {
         // Whether it stays what it is depends on the type of what is hidden.
         Value::Bool(_) | Value::Number(_) => hidden.clone().map_or(Ok(item.clone()), Err),
         // Among strings it would become one, which a token would not show.
-        Value::Opaque(opaque) if opaque.is_token && has_strings => {
-            keep_unknown(Err(opaque.looked_into()))
+        Value::Hidden(hidden) if hidden.is_token() && has_strings => {
+            keep_unknown(Err(hidden.looked_into()))
         }
         _ => Ok(item.clone()),
     };
     let items = items.iter().map(convert).collect::<Result<Vec<_>, _>>()?;
-    let typed = |item: &&Value| !matches!(item, Value::Null | Value::Unknown(_) | Value::Opaque(_));
+    let typed = |item: &&Value| !matches!(item, Value::Null | Value::Hidden(_));
     let mut types = items.iter().filter(typed).map(discriminant);
     let first = types.next();
     if types.any(|other| Some(other) != first) {

@@ -5,24 +5,37 @@ use std::collections::BTreeSet;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::Call;
+use crate::eval::hidden::Truth;
 use crate::hcl::budget::ValueBudget;
 use crate::hcl::stop::{Outcome, fail};
-use crate::hcl::value::Value;
+use crate::hcl::value::{Hidden, Value};
 
 pub(super) fn chomp<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     Ok(Value::string(call.text(0)?.trim_end_matches(['\r', '\n'])))
 }
 
+/// Whether the first argument has the second as a part. The text around a token may tell.
+fn has_part<'a>(
+    call: &Call,
+    of_plain: fn(&str, &str) -> bool,
+    of_hidden: fn(&Hidden, &str) -> Truth,
+) -> Outcome<'a> {
+    Ok(Value::Bool(match &call.args[0] {
+        Value::Hidden(hidden) => hidden.decide(of_hidden(hidden, &call.text(1)?))?,
+        plain => of_plain(&plain.to_text()?, &call.text(1)?),
+    }))
+}
+
 pub(super) fn contains_substring<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
-    Ok(call.text(0)?.contains(&*call.text(1)?).into())
+    has_part(call, |text, part| text.contains(part), Hidden::contains)
 }
 
 pub(super) fn startswith<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
-    Ok(call.text(0)?.starts_with(&*call.text(1)?).into())
+    has_part(call, |text, part| text.starts_with(part), Hidden::starts_with)
 }
 
 pub(super) fn endswith<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
-    Ok(call.text(0)?.ends_with(&*call.text(1)?).into())
+    has_part(call, |text, part| text.ends_with(part), Hidden::ends_with)
 }
 
 pub(super) fn indent<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
@@ -50,7 +63,8 @@ pub(super) fn split<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
     let (separator, text) = (call.text(0)?, call.text(1)?);
     let parts =
         || text.split(&*separator).filter(|part| !(separator.is_empty() && part.is_empty()));
-    call.budget.allocate_values(parts().count())?;
+    // Each part takes an allocation of its own as well.
+    call.budget.allocate_values(2 * parts().count())?;
     call.budget.allocate(text.len())?;
     Ok(Value::list(parts().map(Value::string)))
 }

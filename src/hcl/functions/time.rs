@@ -103,7 +103,8 @@ impl Moment {
 }
 
 pub(super) fn timestamp<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {
-    Ok(Moment { local: Offset::UTC.to_datetime(call.now), offset: Offset::UTC }.to_value())
+    Ok(Moment { local: Offset::UTC.to_datetime(call.budget.clock().now()), offset: Offset::UTC }
+        .to_value())
 }
 
 pub(super) fn timeadd<'a>(call: &mut Call<'a, '_>) -> Outcome<'a> {

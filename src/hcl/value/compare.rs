@@ -1,8 +1,10 @@
 //! Equality, which may be unknown, and the order that sets and indexes sort by.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
-use super::Value;
+use super::{Hidden, Value};
+use crate::eval::hidden::{Form, Truth};
 use crate::hcl::stop::Stop;
 
 impl Value<'_> {
@@ -21,10 +23,10 @@ impl Value<'_> {
                     .zip(b.iter())
                     .map(|(a, b)| if *a.0 == *b.0 { a.1.equals(&b.1) } else { Ok(false) }),
             ),
-            (Value::Opaque(_), Value::Null) | (Value::Null, Value::Opaque(_)) => Ok(false),
-            (Value::Opaque(a), Value::Opaque(b)) if a.text == b.text => Ok(true),
-            (Value::Opaque(a), Value::Opaque(b)) if a.is_token && b.is_token => Ok(false),
-            _ => self.visible().and(other.visible()).and(Ok(false)),
+            (Value::Hidden(hidden), other) | (other, Value::Hidden(hidden)) => {
+                hidden_equals(hidden, other)
+            }
+            _ => Ok(false),
         }
     }
 
@@ -47,7 +49,7 @@ impl Value<'_> {
     }
 
     pub fn is_token(&self) -> bool {
-        matches!(self, Value::Opaque(opaque) if opaque.is_token)
+        matches!(self, Value::Hidden(hidden) if hidden.is_token())
     }
 
     /// Raises an unknown unless [`Self::order`] tells truly which of these are equal.
@@ -64,7 +66,7 @@ impl Value<'_> {
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             (Value::Number(a), Value::Number(b)) => a.cmp(b),
             (Value::String(a), Value::String(b)) => (**a).cmp(b),
-            (Value::Opaque(a), Value::Opaque(b)) => a.text.cmp(&b.text),
+            (Value::Hidden(a), Value::Hidden(b)) => a.spelling().cmp(&b.spelling()),
             (Value::List(a), Value::List(b)) => lexicographic(a, b, |a, b| a.order(b)),
             (Value::Object(a), Value::Object(b)) => {
                 lexicographic(a, b, |a, b| (*a.0).cmp(&b.0).then_with(|| a.1.order(&b.1)))
@@ -72,6 +74,15 @@ impl Value<'_> {
             _ => (self.is_null(), self.describe()).cmp(&(other.is_null(), other.describe())),
         }
     }
+}
+
+fn hidden_equals(hidden: &Arc<Hidden>, other: &Value) -> Result<bool, Stop> {
+    hidden.decide(match (&hidden.form, other) {
+        (_, Value::Hidden(other)) => hidden.equals(other),
+        (_, Value::String(text)) => hidden.equals_str(text),
+        (Form::Token(_), Value::Null) | (Form::Text(_), _) => Truth::No,
+        _ => Truth::Maybe,
+    })
 }
 
 fn lexicographic<A, B>(a: &[A], b: &[B], order: impl Fn(&A, &B) -> Ordering) -> Ordering {

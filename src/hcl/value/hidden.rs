@@ -4,77 +4,55 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Value;
+use crate::eval::hidden::{self, Form, Reason, Truth};
 use crate::hcl::stop::Stop;
-use crate::sanitize::is_token;
 
-/// Why a value cannot be seen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reason {
-    AfterApply,
-    Sensitive,
-    PartlySensitive,
-    HugeNumber,
-}
+/// A hidden value. Its origin is the attribute as a policy would write it, like `attrs.tags.pin`.
+pub(crate) type Hidden = hidden::Hidden<Arc<str>>;
 
-/// An attribute that cannot be seen, or anything computed from one.
-#[derive(Clone, Debug)]
-pub(crate) struct Unknown {
-    pub reason: Reason,
-    pub origin: Arc<str>,
-    /// For a text that is partly known, that text with the gaps named: enough for a message.
-    pub sketch: Option<String>,
-}
-
-impl Unknown {
-    pub fn new(reason: Reason, origin: Arc<str>) -> Arc<Self> {
-        Arc::new(Self { reason, origin, sketch: None })
+impl Hidden {
+    pub fn is_token(&self) -> bool {
+        matches!(self.form, Form::Token(_))
     }
 
-    /// An unknown of the same origin, for which a message shows `sketch`.
+    /// Whether nothing is known of it, not even that it is not null.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.form, Form::Unknown { .. })
+    }
+
+    /// The answer to a question that this value leaves open.
+    pub fn looked_into(self: &Arc<Self>) -> Stop {
+        Stop::Unknown(match self.form {
+            Form::Unknown { .. } => Arc::clone(self),
+            _ => Arc::new(Self::unknown(self.reason, Arc::clone(&self.origin))),
+        })
+    }
+
+    /// `truth`, where it is this value that may leave it open.
+    pub fn decide(self: &Arc<Self>, truth: Truth) -> Result<bool, Stop> {
+        if truth == Truth::Maybe { Err(self.looked_into()) } else { Ok(truth == Truth::Yes) }
+    }
+
+    /// A string that was computed from this value, in which each token stands for some text.
+    pub fn within<'a>(&self, text: String) -> Value<'a> {
+        let (origin, form) = (Arc::clone(&self.origin), Form::Text(text.into()));
+        Self { reason: Reason::PartlySensitive, origin, form }.into()
+    }
+
+    /// An unknown that was computed from this value, for which a message shows `sketch`.
     pub fn sketched<'a>(&self, sketch: String) -> Value<'a> {
-        let (reason, origin) = (self.reason, Arc::clone(&self.origin));
-        Value::Unknown(Arc::new(Self { reason, origin, sketch: Some(sketch) }))
+        let form = Form::Unknown { sketch: Some(sketch.into()) };
+        Self { reason: self.reason, origin: Arc::clone(&self.origin), form }.into()
     }
 
-    /// What a message shows in the value's place.
-    pub fn placeholder(&self) -> &'static str {
-        match self.reason {
-            Reason::AfterApply => "(known after apply)",
-            Reason::Sensitive | Reason::PartlySensitive => "(sensitive value)",
-            Reason::HugeNumber => "(huge number)",
-        }
+    /// Why it cannot be seen, as in "attrs.id is known only after apply".
+    pub fn cause(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| write!(f, "{} {}", self.origin, self.reason.predicate()))
     }
 }
 
-impl fmt::Display for Unknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let state = match self.reason {
-            Reason::AfterApply => "is known only after apply",
-            Reason::Sensitive => "is sensitive",
-            Reason::PartlySensitive => "holds a sensitive value",
-            Reason::HugeNumber => "is a number with too many digits",
-        };
-        write!(f, "{} {state}", self.origin)
-    }
-}
-
-/// A token, or a string that holds one.
-#[derive(Debug)]
-pub(crate) struct Opaque {
-    pub text: Box<str>,
-    /// Whether the text is one token and nothing else.
-    pub is_token: bool,
-    pub origin: Arc<str>,
-}
-
-impl Opaque {
-    pub fn value<'a>(text: &str, origin: Arc<str>) -> Value<'a> {
-        Value::Opaque(Arc::new(Self { text: text.into(), is_token: is_token(text), origin }))
-    }
-
-    /// The answer to any question but whether it is null, or equal to a token.
-    pub fn looked_into(&self) -> Stop {
-        let reason = if self.is_token { Reason::Sensitive } else { Reason::PartlySensitive };
-        Stop::Unknown(Unknown::new(reason, Arc::clone(&self.origin)))
+impl From<Hidden> for Value<'_> {
+    fn from(hidden: Hidden) -> Self {
+        Self::Hidden(Arc::new(hidden))
     }
 }

@@ -1,10 +1,17 @@
 //! Reads values from JSON, merging in the unknowns that a plan keeps apart.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{Number, Reason, Text, Unknown, Value, quote};
+use super::{Hidden, Number, Text, Value, quote};
+use crate::eval::budget::{Budget, Exhausted};
+use crate::eval::hidden::Reason;
 use crate::json::{Kind, Node};
+use crate::sanitize::contains_token;
+
+/// The memory of one element or member of a collection that doubles as it grows.
+const SLOT_BYTES: usize = 2 * size_of::<(Text, Value)>();
 
 /// Where a value stands. Written out only for the few values that are hidden.
 #[derive(Clone, Copy)]
@@ -12,6 +19,12 @@ pub(crate) enum Path<'p> {
     Root(&'p str),
     Key(&'p Path<'p>, &'p str),
     Index(&'p Path<'p>, usize),
+}
+
+impl Path<'_> {
+    fn unknown<'a>(self, reason: Reason) -> Value<'a> {
+        Hidden::unknown(reason, self.to_string().into()).into()
+    }
 }
 
 impl fmt::Display for Path<'_> {
@@ -27,19 +40,26 @@ impl fmt::Display for Path<'_> {
     }
 }
 
-/// Turns nodes that live for `'d` into values that live for `'a`.
-pub(crate) struct Reader<'d, 'a> {
+/// Turns nodes that live for `'d` into values that live for `'a`, paying for each.
+pub(crate) struct Reader<'d, 'a, 'b> {
     keep: fn(Cow<'d, str>) -> Text<'a>,
+    budget: &'b Budget,
 }
 
-impl<'d> Reader<'d, 'd> {
+type Read<T> = Result<T, Exhausted>;
+
+impl<'d, 'b> Reader<'d, 'd, 'b> {
     /// Values borrow their text from the document.
-    pub const BORROWING: Self = Self { keep: Text::from };
+    pub fn borrowing(budget: &'b Budget) -> Self {
+        Self { keep: Text::from, budget }
+    }
 }
 
-impl<'d, 'a> Reader<'d, 'a> {
+impl<'d, 'a, 'b> Reader<'d, 'a, 'b> {
     /// Values outlive the document.
-    pub const COPYING: Self = Self { keep: |text| Text::copy(&text) };
+    pub fn copying(budget: &'b Budget) -> Self {
+        Self { keep: |text| Text::copy(&text), budget }
+    }
 
     /// The value of `node` under `mask`, its part of `after_unknown`. A plan leaves out or nulls
     /// what is unknown, so either alone gives a value.
@@ -48,70 +68,85 @@ impl<'d, 'a> Reader<'d, 'a> {
         node: Option<Node<'d>>,
         mask: Option<Node<'d>>,
         path: Path,
-    ) -> Option<Value<'a>> {
-        let mask = mask.filter(|&mask| marks_anything(mask));
-        match (node, mask) {
-            (Some(node), None) => Some(self.known(node, path)),
-            (Some(node), Some(mask))
-                if node.kind() == Kind::Array && mask.kind() == Kind::Array =>
-            {
+    ) -> Read<Option<Value<'a>>> {
+        self.budget.scan(mask.map_or(0, |mask| mask.raw().len()))?;
+        let Some(mask) = mask.filter(|&mask| marks_anything(mask)) else {
+            return node.map(|node| self.known(node, path)).transpose();
+        };
+        let value = match node.filter(|node| node.kind() == mask.kind()) {
+            Some(node) if mask.kind() == Kind::Array => {
                 let (mut nodes, mut masks) = (node.elements().fuse(), mask.elements().fuse());
-                Some(Value::list((0..).map_while(|index| {
-                    self.read(nodes.next(), masks.next(), Path::Index(&path, index))
-                })))
+                let items = (0..).map_while(|index| {
+                    self.read(nodes.next(), masks.next(), Path::Index(&path, index)).transpose()
+                });
+                Value::list(items.collect::<Read<Vec<_>>>()?)
             }
-            (Some(node), Some(mask))
-                if node.kind() == Kind::Object && mask.kind() == Kind::Object =>
-            {
-                Some(self.masked_object(node, mask, path))
-            }
-            (_, Some(_)) => {
-                Some(Value::Unknown(Unknown::new(Reason::AfterApply, path.to_string().into())))
-            }
-            (None, None) => None,
-        }
+            Some(node) if mask.kind() == Kind::Object => self.masked_object(node, mask, path)?,
+            _ => path.unknown(Reason::AfterApply),
+        };
+        self.pay_for(value).map(Some)
     }
 
-    pub fn known(&self, node: Node<'d>, path: Path) -> Value<'a> {
-        match node.kind() {
+    pub fn known(&self, node: Node<'d>, path: Path) -> Read<Value<'a>> {
+        self.pay_for(match node.kind() {
             Kind::Null => Value::Null,
             Kind::Bool => Value::Bool(node.as_bool() == Some(true)),
-            Kind::Number => Number::parse(node.raw()).map_or_else(
-                || Value::Unknown(Unknown::new(Reason::HugeNumber, path.to_string().into())),
-                Value::Number,
-            ),
-            Kind::String => Value::classify(self.text(node), || path.to_string()),
-            Kind::Array => Value::list(
-                node.elements()
-                    .enumerate()
-                    .map(|(index, item)| self.known(item, Path::Index(&path, index))),
-            ),
-            Kind::Object => Value::object(node.members().map(|(key, item)| {
-                let key = self.text(key);
-                let item = self.known(item, Path::Key(&path, &key));
-                (key, item)
-            })),
-        }
+            Kind::Number => Number::parse(node.raw())
+                .map_or_else(|| path.unknown(Reason::HugeNumber), Value::Number),
+            Kind::String => Value::classify((self.keep)(text_of(node)), || path.to_string()),
+            Kind::Array => {
+                let items = node.elements().enumerate();
+                let items = items.map(|(index, item)| self.known(item, Path::Index(&path, index)));
+                Value::list(items.collect::<Read<Vec<_>>>()?)
+            }
+            Kind::Object => {
+                let members = node.members().map(|(key, item)| {
+                    let key = self.key(text_of(key))?;
+                    self.known(item, Path::Key(&path, &key)).map(|item| (key, item))
+                });
+                object(members.collect::<Read<_>>()?, path)
+            }
+        })
     }
 
-    fn masked_object(&self, node: Node<'d>, mask: Node<'d>, path: Path) -> Value<'a> {
-        let mut places =
-            std::collections::BTreeMap::<Cow<'d, str>, (Option<Node>, Option<Node>)>::new();
-        for (key, item) in node.members() {
-            places.entry(key.as_str().unwrap_or_default()).or_default().0 = Some(item);
+    fn masked_object(&self, node: Node<'d>, mask: Node<'d>, path: Path) -> Read<Value<'a>> {
+        let mut places = BTreeMap::<Cow<'d, str>, [Option<Node>; 2]>::new();
+        let mut memory = self.budget.charge(0)?;
+        for (side, object) in [node, mask].into_iter().enumerate() {
+            for (key, item) in object.members() {
+                memory.grow(SLOT_BYTES)?;
+                places.entry(text_of(key)).or_default()[side] = Some(item);
+            }
         }
-        for (key, item) in mask.members() {
-            places.entry(key.as_str().unwrap_or_default()).or_default().1 = Some(item);
+        let mut members = Vec::with_capacity(places.len());
+        for (key, [node, mask]) in places {
+            if let Some(item) = self.read(node, mask, Path::Key(&path, &key))? {
+                members.push((self.key(key)?, item));
+            }
         }
-        Value::object(places.into_iter().filter_map(|(key, (node, mask))| {
-            let item = self.read(node, mask, Path::Key(&path, &key))?;
-            Some(((self.keep)(key), item))
-        }))
+        Ok(object(members, path))
     }
 
-    fn text(&self, node: Node<'d>) -> Text<'a> {
-        (self.keep)(node.as_str().unwrap_or_default())
+    fn key(&self, key: Cow<'d, str>) -> Read<Text<'a>> {
+        self.budget.allocate(key.len()).map(|()| (self.keep)(key))
     }
+
+    fn pay_for(&self, value: Value<'a>) -> Read<Value<'a>> {
+        self.budget.allocate(SLOT_BYTES + value.footprint()).map(|()| value)
+    }
+}
+
+/// An object, unless one of its keys holds a token: then any key might be there.
+fn object<'a>(members: Vec<(Text<'a>, Value<'a>)>, path: Path) -> Value<'a> {
+    if members.iter().any(|(key, _)| contains_token(key)) {
+        path.unknown(Reason::PartlySensitive)
+    } else {
+        Value::object(members)
+    }
+}
+
+fn text_of(string: Node<'_>) -> Cow<'_, str> {
+    string.as_str().unwrap_or_default()
 }
 
 fn marks_anything(mask: Node) -> bool {

@@ -14,10 +14,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub(crate) use self::collection::{List, Measure, Object};
-pub(crate) use self::hidden::{Opaque, Reason, Unknown};
+pub(crate) use self::hidden::Hidden;
 pub(crate) use self::json::{Path, Reader};
 pub(crate) use self::render::{Style, abbreviate, quote};
 use super::stop::{Fault, Stop};
+use crate::eval::hidden::{Form, Reason};
 pub(crate) use crate::eval::number::Number;
 use crate::sanitize::contains_token;
 
@@ -30,10 +31,8 @@ pub(crate) enum Value<'a> {
     String(Text<'a>),
     List(List<'a>),
     Object(Object<'a>),
-    /// Could be anything, null included.
-    Unknown(Arc<Unknown>),
-    /// A token, or a string that holds one.
-    Opaque(Arc<Opaque>),
+    /// A token, a string that holds one, or an unknown, which could be anything.
+    Hidden(Arc<Hidden>),
 }
 
 /// Text that is cheap to clone.
@@ -75,10 +74,10 @@ impl<'a> Value<'a> {
         Self::String(Text::copy(text.as_ref()))
     }
 
-    /// Text from outside, which is opaque if it holds a token. `origin` says where it stands.
+    /// Text from outside, which is hidden if it holds a token. `origin` says where it stands.
     pub fn classify(text: Text<'a>, origin: impl FnOnce() -> String) -> Self {
         if contains_token(&text) {
-            Opaque::value(&text, origin().into())
+            Hidden::sanitized(&text, origin().into()).into()
         } else {
             Self::String(text)
         }
@@ -95,8 +94,7 @@ impl<'a> Value<'a> {
             Self::Object(object) => {
                 Value::object(object.iter().map(|(key, item)| (Text::copy(key), item.detach())))
             }
-            Self::Unknown(unknown) => Value::Unknown(Arc::clone(unknown)),
-            Self::Opaque(opaque) => Value::Opaque(Arc::clone(opaque)),
+            Self::Hidden(hidden) => Value::Hidden(Arc::clone(hidden)),
         }
     }
 
@@ -104,11 +102,14 @@ impl<'a> Value<'a> {
         matches!(self, Self::Null)
     }
 
+    pub fn is_known_after_apply(&self) -> bool {
+        matches!(self, Self::Hidden(hidden) if hidden.reason == Reason::AfterApply)
+    }
+
     /// This value, unless nothing can be seen of it. Its parts may still be hidden.
     pub fn visible(&self) -> Result<&Self, Stop> {
         match self {
-            Self::Unknown(unknown) => Err(Stop::Unknown(Arc::clone(unknown))),
-            Self::Opaque(opaque) => Err(opaque.looked_into()),
+            Self::Hidden(hidden) => Err(hidden.looked_into()),
             _ => Ok(self),
         }
     }
@@ -204,8 +205,8 @@ impl<'a> Value<'a> {
             Self::String(_) => "a string",
             Self::List(_) => "a list",
             Self::Object(_) => "an object",
-            Self::Unknown(_) => "an unknown value",
-            Self::Opaque(_) => "a sensitive value",
+            Self::Hidden(hidden) if hidden.is_unknown() => "an unknown value",
+            Self::Hidden(_) => "a sensitive value",
         }
     }
 
@@ -218,8 +219,12 @@ impl<'a> Value<'a> {
             Self::String(text) => leaf(text.len() + 2),
             Self::List(list) => list.measure(),
             Self::Object(object) => object.measure(),
-            Self::Unknown(_) => Measure { unknown: true, ..leaf(4) },
-            Self::Opaque(opaque) => Measure { opaque: true, ..leaf(opaque.text.len() + 2) },
+            Self::Hidden(hidden) => match &hidden.form {
+                Form::Unknown { .. } => Measure { unknown: true, ..leaf(4) },
+                Form::Token(text) | Form::Text(text) => {
+                    Measure { opaque: true, ..leaf(text.len() + 2) }
+                }
+            },
         }
     }
 
@@ -230,8 +235,9 @@ impl<'a> Value<'a> {
             Self::Null | Self::Bool(_) | Self::Number(Number::Small(_)) => 0,
             Self::List(list) => ALLOCATION + size_of_val(&**list),
             Self::Object(object) => ALLOCATION + size_of_val(&**object),
-            Self::Unknown(unknown) => unknown.sketch.as_ref().map_or(0, String::len),
-            _ => self.measure().weight,
+            Self::String(Text::Borrowed(_)) => 0,
+            Self::Hidden(hidden) => 2 * ALLOCATION + hidden.origin.len() + hidden.shown().len(),
+            Self::String(_) | Self::Number(_) => ALLOCATION + self.measure().weight,
         }
     }
 }

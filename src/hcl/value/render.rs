@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::Value;
+use crate::eval::hidden::Form;
 
 /// How to write a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,12 +39,13 @@ impl Value<'_> {
             Self::Bool(value) => write!(out, "{value}"),
             Self::Number(number) => write!(out, "{number}"),
             Self::String(text) => write_quoted(out, text, style),
-            Self::Unknown(unknown) if style == Style::Hcl => out.write_str(unknown.placeholder()),
-            Self::Unknown(_) => out.write_str("\"(unknown)\""),
-            Self::Opaque(opaque) if style == Style::Hcl && opaque.is_token => {
-                out.write_str("(sensitive value)")
-            }
-            Self::Opaque(opaque) => write_quoted(out, &opaque.text, style),
+            Self::Hidden(hidden) => match (&hidden.form, style) {
+                (Form::Unknown { .. } | Form::Token(_), Style::Hcl) => {
+                    out.write_str(hidden.reason.placeholder())
+                }
+                (Form::Unknown { .. }, _) => out.write_str("\"(unknown)\""),
+                (Form::Token(text) | Form::Text(text), _) => write_quoted(out, text, style),
+            },
             Self::List(list) => {
                 write_items(out, ['[', ']'], list.iter().map(|item| (None, item)), style, level)
             }

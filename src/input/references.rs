@@ -1,0 +1,66 @@
+//! Writes `hidden.references`: which resource a setting is taken from.
+//!
+//! The `id` of a new resource is unknown, and so is every setting that repeats it. Only the
+//! configuration then tells that a bucket's access block belongs to that bucket.
+
+use super::layout::separate;
+use crate::json::{Node, Sink};
+use crate::plan::Plan;
+
+pub(super) fn write(plan: &Plan<'_>, out: &mut impl Sink) {
+    let Some(root) = plan.root_module else { return };
+    let mut count = 0;
+    root.each(&mut |prefix, module| {
+        for resource in module.resources() {
+            let settings = resource.get("expressions").into_iter().flat_map(Node::members);
+            let mut links = settings
+                .filter_map(|(name, setting)| Some((name, source_of(setting, resource)?)))
+                .peekable();
+            let address = resource.get("address").and_then(Node::as_spelled_str);
+            let Some(address) = address.filter(|_| links.peek().is_some()) else { continue };
+            separate(count, out);
+            count += 1;
+            out.put_all([b"\"", prefix.as_bytes(), address.as_bytes(), b"\":{"]);
+            for (index, (name, source)) in links.enumerate() {
+                separate(index, out);
+                out.put_all([name.raw().as_bytes(), b":\"", source.as_bytes(), b"\""]);
+            }
+            out.put(b"}");
+        }
+    });
+}
+
+/// The one resource that `setting` refers to, if it refers to nothing else but its own instance.
+/// `each.value` alone stands for the resource that `for_each` goes through.
+fn source_of<'d>(setting: Node<'d>, resource: Node<'d>) -> Option<&'d str> {
+    let is_own = |name: &&str| name.starts_with("each.") || *name == "count.index";
+    if references(setting).any(|name| !is_own(&name)) {
+        return sole_resource(references(setting).filter(|name| !is_own(name)));
+    }
+    references(setting).find(|name| name.starts_with("each.value"))?;
+    sole_resource(references(resource.get("for_each_expression")?))
+}
+
+fn references(expression: Node<'_>) -> impl Iterator<Item = &str> {
+    let listed = expression.get("references").into_iter().flat_map(Node::elements);
+    listed.filter_map(Node::as_spelled_str)
+}
+
+/// Terraform lists `a.b[0].id`, then `a.b[0]` and `a.b`. Those give `a.b[0]`.
+fn sole_resource<'d>(mut references: impl Iterator<Item = &'d str>) -> Option<&'d str> {
+    let instance = instance_of(references.next()?)?;
+    let resource = instance.split('[').next();
+    let is_same = |other| other == Some(instance) || other == resource;
+    references.map(instance_of).all(is_same).then_some(instance)
+}
+
+/// The `TYPE.NAME` or `TYPE.NAME[0]` that a reference starts with. A key in quotes could be a
+/// secret, so that gives nothing.
+fn instance_of(reference: &str) -> Option<&str> {
+    const NOT_TYPES: [&str; 8] =
+        ["var", "local", "module", "data", "ephemeral", "path", "terraform", "self"];
+    let mut parts = reference.split('.');
+    let (resource_type, name) = (parts.next()?, parts.next()?);
+    let instance = &reference[..resource_type.len() + 1 + name.len()];
+    (!NOT_TYPES.contains(&resource_type) && !instance.contains('\\')).then_some(instance)
+}

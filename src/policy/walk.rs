@@ -1,0 +1,52 @@
+//! Lists the files in a folder, so that none is passed over in silence.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+/// A part of a folder that cannot be listed.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+pub struct FolderError {
+    pub(super) path: PathBuf,
+    pub(super) cause: io::Error,
+}
+
+/// `root` if it is a file, or else the files below it in order of name, as far as `is_wanted`
+/// accepts each name on the way. Follows links, but not in circles.
+pub(super) fn files(
+    root: &Path,
+    is_wanted: impl Fn(&[u8]) -> bool,
+) -> Result<Vec<PathBuf>, FolderError> {
+    let (mut found, mut visited, mut pending) = (Vec::new(), HashSet::new(), vec![root.to_owned()]);
+    while let Some(path) = pending.pop() {
+        let failed = |cause| FolderError { path: path.clone(), cause };
+        let metadata = fs::metadata(&path).map_err(|cause| match fs::read_link(&path) {
+            // Nothing tells whether it led to a whole folder of what is being sought.
+            Ok(target) if cause.kind() == io::ErrorKind::NotFound => {
+                let cause = format!("it is a link to {}, which does not exist", target.display());
+                failed(io::Error::other(cause))
+            }
+            _ => failed(cause),
+        })?;
+        if !metadata.is_dir() {
+            found.push(path);
+        } else if visited.insert(fs::canonicalize(&path).map_err(failed)?) {
+            let list = fs::read_dir(&path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+            let mut entries = list.map_err(failed)?;
+            entries.retain(|entry| is_wanted(entry.file_name().as_encoded_bytes()));
+            entries.sort_by_cached_key(|entry| std::cmp::Reverse(entry.file_name()));
+            pending.extend(entries.iter().map(fs::DirEntry::path));
+        }
+    }
+    Ok(found)
+}
+
+/// Fails for a pipe or a device, the opening of which could wait for ever.
+pub(super) fn require_regular(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is a pipe or a device, not a file"))
+    }
+}
