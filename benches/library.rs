@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use plan_sanitize::custom::Collection;
-use plan_sanitize::policy::{Options, PolicySet};
+use plan_sanitize::policy::{Options, PolicySet, RootModule};
 use plan_sanitize::testing::Tuning;
+use plan_sanitize::verdict::{Evaluation, Finding, Status};
 use plan_sanitize::{Attachments, Key, Limits, PolicyInput, Sanitizer};
 use plans::{KEY, KIB, MIB, Shape, repository};
 
@@ -23,6 +24,7 @@ fn main() {
     shapes(&mut criterion);
     entry_points(&mut criterion);
     reports(&mut criterion);
+    source(&mut criterion);
     criterion.final_summary();
 }
 
@@ -111,4 +113,29 @@ fn reports(criterion: &mut Criterion) {
     group.bench_function("collect", |b| b.iter(|| Collection::collect(&directory)));
     group.bench_function("from_bytes", |b| b.iter(|| Collection::from_bytes(&stored).unwrap()));
     group.bench_function("attach", |b| b.iter(|| sanitizer.sanitize(&plan, &attachments).unwrap()));
+}
+
+/// What `--source` adds for 2,000 files of a real configuration, with a finding in each.
+fn source(criterion: &mut Criterion) {
+    let text = std::fs::read_to_string(repository("corpus/sources/web-stack/main.tf")).unwrap();
+    let mut group = criterion.benchmark_group("--source on 2,000 files");
+    for modules in [1, 200] {
+        let directory = tempfile::tempdir().unwrap();
+        let calls = (0..modules).map(|n| format!("module \"m{n}\" {{ source = \"./m{n}\" }}\n"));
+        std::fs::write(directory.path().join("main.tf"), calls.collect::<String>()).unwrap();
+        let findings = (0..2000).map(|n| {
+            let module = format!("m{}", n % modules);
+            let folder = directory.path().join(&module);
+            std::fs::create_dir_all(&folder).unwrap();
+            let renamed = text.replace("\" \"", &format!("\" \"n{n}_"));
+            std::fs::write(folder.join(format!("{n}.tf")), renamed).unwrap();
+            Finding::new("p", Status::Deny, "")
+                .about(format!("module.{module}.aws_instance.n{n}_web"))
+        });
+        let mut evaluation = Evaluation::new(findings.collect());
+        group.bench_function(format!("modules: {modules}"), |b| {
+            b.iter(|| RootModule::open(directory.path()).unwrap().locate(&mut evaluation));
+        });
+        assert!(evaluation.findings().iter().all(|finding| finding.source.is_some()));
+    }
 }

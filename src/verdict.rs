@@ -113,7 +113,7 @@ impl Enforcement {
 }
 
 /// Why a finding that would block was let through.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Waiver {
@@ -125,6 +125,15 @@ pub enum Waiver {
     Exception,
     /// An entry of a waivers file names it.
     Listed,
+}
+
+/// Why an entry of a waivers file lets a finding through, and until when.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Justification {
+    /// The reason that its author gave.
+    pub reason: String,
+    /// The last day on which it holds, in UTC.
+    pub expires: jiff::civil::Date,
 }
 
 /// Fields that a policy's author chose, by name.
@@ -158,7 +167,7 @@ pub struct Link {
     pub description: Option<String>,
 }
 
-/// A place in a policy's source.
+/// A place in a file.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position {
     /// The file, named as it was given.
@@ -173,6 +182,17 @@ impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
+}
+
+/// Where a block of the configuration starts.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Block {
+    /// Its first character.
+    #[serde(flatten)]
+    pub position: Position,
+    /// The characters that its keyword and its labels take.
+    #[serde(skip)]
+    pub(crate) width: u32,
 }
 
 /// One policy of a set: a Rego `deny` or `warn` rule, or an HCL `resource_policy` block.
@@ -215,6 +235,12 @@ pub struct Finding {
     /// Why it does not block although its status would.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiver: Option<Waiver>,
+    /// For [`Waiver::Listed`], what the waiver says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub justification: Option<Arc<Justification>>,
+    /// The resource's block, once a root module has been searched for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Block>,
     /// The source of the condition that failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub condition: Option<Arc<str>>,
@@ -248,6 +274,8 @@ impl Finding {
             position: None,
             enforcement,
             waiver: None,
+            justification: None,
+            source: None,
             condition: None,
             values: Vec::new(),
             help: None,
@@ -345,6 +373,12 @@ impl Evaluation {
         &self.findings
     }
 
+    /// The findings, for adding what changes neither their order nor the verdict.
+    #[cfg(feature = "_eval")]
+    pub(crate) fn findings_mut(&mut self) -> &mut [Finding] {
+        &mut self.findings
+    }
+
     /// The lines that Rego's `print` wrote. They are no part of a report or of a stored run.
     pub fn output(&self) -> &[String] {
         &self.output
@@ -361,8 +395,13 @@ impl Finding {
         3 * (size_of::<Self>() + self.policy.len() + self.message.len() + text)
     }
 
+    /// Sorts the gravest first, and what was let through after what merely does not block.
+    pub(crate) fn gravity(&self) -> impl Ord + use<> {
+        (std::cmp::Reverse(self.verdict()), self.waiver, self.status)
+    }
+
     fn order(&self) -> impl Ord + '_ {
-        (std::cmp::Reverse(self.verdict()), self.status, &self.policy, &self.position)
+        (self.gravity(), &self.policy, &self.position, &self.justification)
     }
 }
 

@@ -36,6 +36,6 @@ resource_policy "*" "protect_data" {
 
   enforce {
     condition     = local.disposable == "true"
-    error_message = "This ${meta.type} and its data would be destroyed. If that is safe, first apply the tag disposable = \"true\"."
+    error_message = "This ${meta.type} and its data would be destroyed. If that is safe, first apply the tag `disposable = \"true\"`."
   }
 }

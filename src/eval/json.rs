@@ -20,7 +20,7 @@ pub(crate) fn parse(text: &str) -> Result<Document<'_>, JsonError> {
 /// part of what its author wrote would be lost. A problem has the given `code`.
 pub(crate) fn read_file(file: &PolicyFile, code: &'static str) -> Result<String, Problem> {
     let at = |offset: usize, cause: &dyn std::fmt::Display| {
-        Problem::error(code, format!("{}: {cause}", file.name())).at(file, offset..offset + 1)
+        Problem::error(code, format!("{}: {cause}", file.name())).within(file, offset)
     };
     if !file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
         let json = yaml::data_to_json(file.text(), &Budget::without_deadline());

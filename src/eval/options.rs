@@ -7,8 +7,6 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::verdict::Position;
-
 /// Settings of a [`PolicySet`](crate::policy::PolicySet). The defaults let nothing pass by accident.
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -67,9 +65,8 @@ pub struct Override {
 }
 
 impl Override {
-    pub(crate) fn names(&self, policy: &str, position: &Position) -> bool {
-        let in_file =
-            |file: &str| Path::new(&*position.file).ends_with(file.trim_start_matches("./"));
+    pub(crate) fn names(&self, policy: &str, policy_file: &str) -> bool {
+        let in_file = |file: &str| Path::new(policy_file).ends_with(file.trim_start_matches("./"));
         self.name == policy && self.file.as_deref().is_none_or(in_file)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::file::PolicyFile;
 use crate::verdict::{Finding, Position, Status};
@@ -16,12 +16,20 @@ pub struct Problem {
     message: String,
     help: Option<String>,
     place: Option<Box<(PolicyFile, Range<usize>)>>,
+    quotes_source: bool,
 }
 
 impl Problem {
     /// Something that keeps the set from being used. `code` is stable, like `syntax_error`.
     pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { is_error: true, code, message: message.into(), help: None, place: None }
+        Self {
+            is_error: true,
+            code,
+            message: message.into(),
+            help: None,
+            place: None,
+            quotes_source: true,
+        }
     }
 
     /// Something that its author should look at, although the set can be used.
@@ -35,6 +43,12 @@ impl Problem {
         let start = file.text().floor_char_boundary(span.start);
         let end = file.text().ceil_char_boundary(span.end.max(start));
         Self { place: Some(Box::new((file.clone(), start..end))), ..self }
+    }
+
+    /// Points at a byte of a file without ever showing its text, as the file could be a raw plan.
+    #[must_use]
+    pub(crate) fn within(self, file: &PolicyFile, offset: usize) -> Self {
+        Self { quotes_source: false, ..self.at(file, offset..offset) }
     }
 
     /// Adds the remedy.
@@ -80,13 +94,17 @@ impl Problem {
     /// The problem with its source underlined, as a compiler shows it.
     pub fn render(&self, color: bool) -> String {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
-        let excerpt = self.place.as_deref().map(|(file, span)| {
+        let excerpt = self.place.as_deref().filter(|_| self.quotes_source).map(|(file, span)| {
             Snippet::source(file.text())
                 .path(&**file.name())
                 .annotation(AnnotationKind::Primary.span(span.clone()))
         });
+        let origin = self.position().filter(|_| !self.quotes_source).map(|at| {
+            Origin::path(at.file.to_string()).line(at.line as usize).char_column(at.column as usize)
+        });
         let group = Group::with_title(level.primary_title(&self.message).id(self.code))
             .elements(excerpt)
+            .elements(origin)
             .elements(self.help().map(|help| Level::HELP.message(help)));
         let renderer = if color { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group])

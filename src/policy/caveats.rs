@@ -11,6 +11,10 @@ const KEY_EPHEMERAL: &str = "key_ephemeral";
 const UNKNOWN_ACTION: &str = "unknown_action";
 const ENTRY_INCOMPLETE: &str = "entry_incomplete";
 
+/// The codes of the findings here that block, which a waiver may name in the place of a policy.
+pub(super) const UNDECIDED: [&str; 4] =
+    [PLAN_ERRORED, KEY_EPHEMERAL, UNKNOWN_ACTION, ENTRY_INCOMPLETE];
+
 /// So many entries or actions get a finding each, and the rest are counted in one.
 const MAX_LISTED: usize = 1000;
 

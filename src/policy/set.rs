@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::sources::NAMING;
+use super::waivers::Waivers;
 use super::{HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats};
 use crate::eval::budget::Exhausted;
 use crate::eval::clock::Clock;
@@ -16,6 +17,7 @@ pub struct PolicySet {
     engines: Vec<Box<dyn Engine>>,
     policies: Vec<Policy>,
     warnings: Vec<Problem>,
+    waivers: Waivers,
     /// Where the policies first spell out a token, if they do.
     token: Option<Position>,
     options: Options,
@@ -52,8 +54,16 @@ impl PolicySet {
         }
         problems.extend(options.overrides.iter().filter_map(|one| check_override(one, &policies)));
         problems.extend(check_inputs_have_a_reader(&sources.hcl, &options));
+        let waivers = Waivers::read(&sources.waivers, &policies, &mut problems);
         let token = languages(sources).find_map(|(_, files)| caveats::first_token(files));
-        Ok(Self { engines, policies, warnings: LoadError::check(problems)?, token, options })
+        Ok(Self {
+            engines,
+            policies,
+            warnings: LoadError::check(problems)?,
+            waivers,
+            token,
+            options,
+        })
     }
 
     /// Runs the tests among `sources`. Finding none is an error among the run's problems.
@@ -115,6 +125,7 @@ impl PolicySet {
         findings.extend(caveats::of_actions(input));
         findings.extend(caveats::of_plan(input));
         findings.extend(self.token.as_ref().and_then(|token| caveats::of_key(input, token)));
+        self.waivers.apply(&mut findings, clock.now());
         for finding in &mut findings {
             finding.waiver = finding.waiver.or_else(|| self.waiver(finding));
         }
@@ -122,8 +133,9 @@ impl PolicySet {
     }
 
     fn waiver(&self, finding: &Finding) -> Option<Waiver> {
-        let overridden =
-            |position| self.options.overrides.iter().any(|o| o.names(&finding.policy, position));
+        let overridden = |at: &Position| {
+            self.options.overrides.iter().any(|o| o.names(&finding.policy, &at.file))
+        };
         match (finding.status, finding.enforcement) {
             (Status::Overridable | Status::Undecided, Enforcement::Overridable)
                 if finding.position.as_ref().is_some_and(overridden) =>
@@ -162,7 +174,7 @@ fn languages(sources: &Sources) -> impl Iterator<Item = (Result<Language, Proble
 
 /// An override must name exactly one policy, lest it let through more than its giver meant.
 fn check_override(given: &Override, policies: &[Policy]) -> Option<Problem> {
-    let named = policies.iter().filter(|policy| given.names(&policy.name, &policy.position));
+    let named = policies.iter().filter(|policy| given.names(&policy.name, &policy.position.file));
     let named: Vec<_> =
         named.map(|policy| format!("{}:{}", policy.position.file, policy.name)).collect();
     let (code, count, help) = match &named[..] {

@@ -21,6 +21,7 @@ pub(super) const NAMING: &str = "policies are files named *.rego or *.policy.hcl
 pub struct Sources {
     pub(super) rego: Files,
     pub(super) hcl: Files,
+    pub(super) waivers: Vec<PolicyFile>,
     /// Real paths, so that a file that is reached twice is read once.
     seen: HashSet<PathBuf>,
 }
@@ -70,10 +71,7 @@ impl Sources {
     /// Adds a policy, a test, or a JSON or YAML document for Rego's `data`, from memory.
     pub fn add(&mut self, name: &str, text: &str) -> Result<&mut Self, LoadError> {
         let kind = Kind::of(Path::new(name)).ok_or_else(|| not_a_policy(Path::new(name)))?;
-        if text.len() > MAX_FILE_SIZE {
-            return Err(unreadable(Path::new(name), "it is over 16 MiB").into());
-        }
-        self.push(kind, PolicyFile::new(name, text.trim_start_matches('\u{feff}')), Vec::new());
+        self.push(kind, from_memory(name, text)?, Vec::new());
         Ok(self)
     }
 
@@ -127,13 +125,22 @@ impl Sources {
     /// Reads `name = value` lines for HCL's `input` blocks. A later file outranks an earlier one.
     /// A blank file is an error, since that is what a failed command leaves.
     pub fn read_input_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
-        let file = read_file(path.as_ref())?;
-        if file.text().trim().is_empty() {
-            let message = format!("the input file {} is empty", file.name());
-            let help = "check what wrote it; if it is meant to set nothing, put a comment in it";
-            return Err(Problem::error("no_data", message).with_help(help).into());
-        }
-        self.hcl.data.push(DataFile { file, mount: Vec::new() });
+        self.hcl.data.push(DataFile { file: read_not_blank(path.as_ref())?, mount: Vec::new() });
+        Ok(self)
+    }
+
+    /// Reads a list of waivers, in YAML or JSON. A blank file is an error. Call this before reading
+    /// a folder that the file lies in, so that it is not taken for data.
+    pub fn read_waivers(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
+        self.waivers.push(read_not_blank(path.as_ref())?);
+        // A pipe has no real path.
+        self.seen.extend(real_path(path.as_ref()).ok());
+        Ok(self)
+    }
+
+    /// Adds a list of waivers, in YAML or JSON, from memory.
+    pub fn add_waivers(&mut self, name: &str, text: &str) -> Result<&mut Self, LoadError> {
+        self.waivers.push(from_memory(name, text)?);
         Ok(self)
     }
 
@@ -177,6 +184,22 @@ fn find(root: &Path) -> Result<Vec<(Kind, PathBuf)>, Problem> {
 
 fn declares_policy(file: &PolicyFile) -> bool {
     file.text().lines().any(|line| line.trim_start().starts_with("resource_policy"))
+}
+
+fn from_memory(name: &str, text: &str) -> Result<PolicyFile, Problem> {
+    if text.len() > MAX_FILE_SIZE {
+        return Err(unreadable(Path::new(name), "it is over 16 MiB"));
+    }
+    Ok(PolicyFile::new(name, text.trim_start_matches('\u{feff}')))
+}
+
+fn read_not_blank(path: &Path) -> Result<PolicyFile, Problem> {
+    let file = read_file(path)?;
+    if file.text().trim().is_empty() {
+        let help = "check what wrote it; if it is meant to hold nothing, put a comment in it";
+        return Err(Problem::error("no_data", format!("{} is empty", file.name())).with_help(help));
+    }
+    Ok(file)
 }
 
 fn read_regular(path: &Path) -> Result<PolicyFile, Problem> {

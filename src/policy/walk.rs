@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// A part of a folder that cannot be listed.
+use crate::source::{self, Source};
+
+/// A folder, or something in it, cannot be read.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot read {}: {cause}", path.display())]
 pub struct FolderError {
@@ -49,4 +51,33 @@ pub(super) fn require_regular(path: &Path) -> io::Result<()> {
     } else {
         Err(io::Error::other("it is a pipe or a device, not a file"))
     }
+}
+
+/// The text of a file that was found rather than named, and so may be anything.
+pub(super) fn read_text(path: &Path) -> io::Result<String> {
+    const MAX_BYTES: usize = 256 << 20;
+    require_regular(path)?;
+    let bytes = Source::open(path, MAX_BYTES).map_err(io::Error::other)?;
+    Ok(source::decode_text(&bytes).map_err(io::Error::other)?.into_owned())
+}
+
+/// The plans and policy inputs in `folder` and below it, in order of name: each `*.json` and `*.zst`.
+/// Finding none is an error.
+pub fn find_plans(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, FolderError> {
+    // Terragrunt keeps a stack's units under `.terragrunt-stack`, so a leading dot hides nothing.
+    // macOS leaves a `._NAME` beside each file in its archives.
+    let mut plans = files(folder.as_ref(), |name| !name.starts_with(b"._"))?;
+    plans.retain(|path| {
+        let ending = path.extension().unwrap_or_default();
+        ending.eq_ignore_ascii_case("json") || ending.eq_ignore_ascii_case("zst")
+    });
+    for path in &plans {
+        require_regular(path).map_err(|cause| FolderError { path: path.clone(), cause })?;
+    }
+    if plans.is_empty() {
+        let cause =
+            io::Error::other("it holds no *.json file; write each plan there with `show -json`");
+        return Err(FolderError { path: folder.as_ref().to_owned(), cause });
+    }
+    Ok(plans)
 }

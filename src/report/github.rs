@@ -2,29 +2,36 @@
 
 use std::fmt::{self, Write};
 
+use super::Report;
 use super::escape::workflow;
-use super::{Report, capitalized, describe, label, telling_name};
-use crate::verdict::{Status, Verdict};
+use super::wording::{capitalized, describe_with_policy, label, source, telling_name, title};
+use crate::verdict::{Status, Verdict, Waiver};
 
 pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
-    for (input, finding) in report.findings() {
-        let command = match (finding.verdict(), finding.status) {
-            (Verdict::Allowed, Status::Info) => "notice",
-            (Verdict::Allowed, _) => "warning",
+    // GitHub shows only the first few of each level.
+    for (input, finding) in report.gravest_first() {
+        let command = match (finding.verdict(), finding.status, finding.waiver) {
+            (_, Status::Info, _) | (.., Some(Waiver::Listed | Waiver::Exception)) => "notice",
+            (Verdict::Allowed, ..) => "warning",
             _ => "error",
         };
         write!(out, "::{command} ")?;
-        if let Some(at) = &finding.position {
+        let source = source(finding);
+        if let Some(at) = source.as_ref().or(finding.position.as_ref()) {
             write!(out, "file={},line={},col={},", workflow(&at.file, true), at.line, at.column)?;
         }
         write!(out, "title={}", label(finding))?;
-        if let Some(name) = telling_name(finding) {
+        if let Some(name) = title(finding).or(telling_name(finding)) {
             write!(out, "%3A {}", workflow(name, true))?;
         }
         if report.inputs.len() > 1 {
             write!(out, " in {}", workflow(&input.name, true))?;
         }
-        writeln!(out, "::{}", workflow(&describe(finding), false))?;
+        write!(out, "::{}", workflow(&describe_with_policy(finding), false))?;
+        if let (Some(_), Some(policy)) = (source, &finding.position) {
+            write!(out, "%0Apolicy: {}", workflow(&policy.to_string(), false))?;
+        }
+        out.push('\n');
     }
     writeln!(out, "{}: {}", capitalized(report.verdict()), report.summary())
 }

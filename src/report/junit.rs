@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Write};
 
 use super::escape::xml;
-use super::{Checked, Report, describe, label};
+use super::wording::{describe_with_policy, label, source, title};
+use super::{Checked, Report};
 use crate::verdict::{Finding, Policy, Verdict};
 
 /// A policy's file, name and line. Findings that no policy gave have an empty file.
@@ -66,7 +67,10 @@ fn write_findings(out: &mut String, findings: &[&Finding]) -> fmt::Result {
     }
     out.push('>');
     for finding in findings {
-        writeln!(out, "{}: {}", label(finding), xml(&describe(finding)))?;
+        write!(out, "{}: ", label(finding))?;
+        title(finding).iter().try_for_each(|title| write!(out, "{}: ", xml(title)))?;
+        writeln!(out, "{}", xml(&describe_with_policy(finding)))?;
+        source(finding).iter().try_for_each(|at| writeln!(out, "at {}", xml(&at.to_string())))?;
     }
     write!(out, "</{element}>")
 }

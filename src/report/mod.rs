@@ -2,6 +2,7 @@
 //!
 //! Messages and addresses are someone else's text, so each format escapes them in its own way.
 
+mod changes;
 mod escape;
 mod github;
 mod json;
@@ -9,14 +10,17 @@ mod junit;
 mod markdown;
 mod sarif;
 mod text;
+mod wording;
 
 use std::fmt;
 use std::str::FromStr;
 
+pub use changes::Changes;
 pub use escape::Printable;
+use escape::{defuse, defuse_log};
 
 use crate::Delta;
-use crate::verdict::{Enforcement, Evaluation, Finding, Policy, Status, Verdict, Waiver};
+use crate::verdict::{Evaluation, Finding, Policy, Verdict};
 
 /// A way to write a [`Report`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +82,7 @@ pub struct Checked {
 pub struct Report<'a> {
     policies: &'a [Policy],
     inputs: &'a [Checked],
+    changes: &'a [Changes],
     color: bool,
     in_full: bool,
 }
@@ -85,7 +90,13 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     /// A report of `policies` on `inputs`.
     pub fn new(policies: &'a [Policy], inputs: &'a [Checked]) -> Self {
-        Self { policies, inputs, color: false, in_full: false }
+        Self { policies, inputs, changes: &[], color: false, in_full: false }
+    }
+
+    /// Makes Markdown list the resources that change. Give the changes of each input, in their order.
+    #[must_use]
+    pub fn listing(self, changes: &'a [Changes]) -> Self {
+        Self { changes, ..self }
     }
 
     /// Colours the text format, for a terminal.
@@ -107,17 +118,15 @@ impl<'a> Report<'a> {
 
     /// The whole report, ending in a newline.
     pub fn render(&self, format: Format) -> String {
-        let mut out = String::new();
-        let written = match format {
-            Format::Text => text::write(self, &mut out),
-            Format::Json => return to_json(&json::document(self)),
-            Format::Sarif => return to_json(&sarif::log(self)),
-            Format::Junit => junit::write(self, &mut out),
-            Format::Github => github::write(self, &mut out),
-            Format::Markdown => markdown::write(self, &mut out),
-        };
-        written.expect("writing to a string cannot fail");
-        out
+        // Each format is defused whole, since a command could be made of the ends of two texts.
+        match format {
+            Format::Text => defuse_log(written(|out| text::write(self, out))),
+            Format::Markdown => defuse_log(markdown::render(self)),
+            Format::Github => defuse(written(|out| github::write(self, out)), r"\["),
+            Format::Junit => defuse(written(|out| junit::write(self, out)), "&#91;"),
+            Format::Json => to_json(&json::document(self)),
+            Format::Sarif => to_json(&sarif::log(self)),
+        }
     }
 
     /// Every finding, with the input that it is about.
@@ -126,12 +135,16 @@ impl<'a> Report<'a> {
         inputs.flat_map(|input| input.evaluation.findings().iter().map(move |found| (input, found)))
     }
 
+    /// The same across the inputs, for formats whose readers look at only so many.
+    fn gravest_first(&self) -> Vec<(&'a Checked, &'a Finding)> {
+        let mut findings: Vec<_> = self.findings().collect();
+        findings.sort_by_key(|(_, finding)| finding.gravity());
+        findings
+    }
+
     /// What was found, and by what: `3 deny, 1 warn (5 policies checked on 2 plans)`.
     fn summary(&self) -> String {
-        let mut counts = std::collections::BTreeMap::<Status, usize>::new();
-        self.findings().for_each(|(_, finding)| *counts.entry(finding.status).or_default() += 1);
-        let counts: Vec<_> = counts.iter().map(|(status, n)| format!("{n} {status}")).collect();
-        let found = if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
+        let found = wording::counts(self.findings().map(|(_, finding)| finding));
         let policies = match self.policies.len() {
             1 => "1 policy".to_owned(),
             count => format!("{count} policies"),
@@ -144,85 +157,12 @@ impl<'a> Report<'a> {
 }
 
 fn to_json(document: &impl serde::Serialize) -> String {
-    serde_json::to_string(document).expect("a report has only string keys") + "\n"
+    let json = serde_json::to_string(document).expect("a report has only string keys");
+    defuse(json + "\n", r"\u005b")
 }
 
-/// The runs of findings that one place in one policy gave, which read best under one heading.
-fn groups(input: &Checked) -> impl Iterator<Item = &[Finding]> {
-    fn place(finding: &Finding) -> impl PartialEq + '_ {
-        (finding.status, finding.enforcement, finding.waiver, &finding.policy, &finding.position)
-    }
-    input.evaluation.findings().chunk_by(|a, b| place(a) == place(b))
-}
-
-/// Why a finding does not block although its status would.
-fn excuse(finding: &Finding) -> Option<&'static str> {
-    match (finding.waiver, finding.status, finding.enforcement) {
-        (Some(Waiver::Overridden), ..) => Some("overridden"),
-        (Some(Waiver::UndecidedAllowed), ..) => Some("allowed"),
-        (Some(Waiver::Exception), ..) => Some("excepted"),
-        (Some(Waiver::Listed), ..) => Some("waived"),
-        (None, Status::Error | Status::Undecided, Enforcement::Advisory) => Some("advisory"),
-        _ => None,
-    }
-}
-
-/// A finding's status, with its excuse if it has one: `overridable (overridden)`.
-fn label(finding: &Finding) -> impl fmt::Display + '_ {
-    fmt::from_fn(|f| {
-        f.write_str(finding.status.as_str())?;
-        excuse(finding).map_or(Ok(()), |excuse| write!(f, " ({excuse})"))
-    })
-}
-
-/// The policy's name, unless it is only Rego's `deny` or `warn`, which says nothing new.
-fn telling_name(finding: &Finding) -> Option<&str> {
-    Some(&*finding.policy)
-        .filter(|name| finding.position.is_none() || !["deny", "warn"].contains(name))
-}
-
-/// The address to show before a message, unless that names it already, as Rego's mostly do.
-fn subject(finding: &Finding) -> Option<&str> {
-    let (address, message) = (finding.address.as_deref()?, &finding.message);
-    let word_starts = memchr::memchr_iter(b' ', message.as_bytes()).map(|space| space + 1);
-    let mut follows = word_starts.chain([0]).filter_map(|at| message[at..].strip_prefix(address));
-    (!follows.any(|rest| rest.is_empty() || rest.starts_with([' ', ':', ',']))).then_some(address)
-}
-
-/// All that a finding says, as lines of unescaped text.
-fn describe(finding: &Finding) -> String {
-    let mut text = match subject(finding) {
-        Some(address) => [address, ": ", &finding.message].concat(),
-        None => finding.message.clone(),
-    };
-    if let Some(condition) = &finding.condition {
-        text.extend(["\ncondition: ", condition]);
-    }
-    for reading in &finding.values {
-        text.extend(["\n", &reading.expression, " = ", &reading.value]);
-    }
-    if let Some(help) = &finding.help {
-        text.extend(["\nhelp: ", help]);
-    }
-    text
-}
-
-/// A plan's changes in Terraform's words: `2 to add, 0 to change, 1 to destroy, 1 to move`.
-fn changes(delta: &Delta) -> impl fmt::Display + '_ {
-    fmt::from_fn(|f| {
-        write!(
-            f,
-            "{} to add, {} to change, {} to destroy",
-            delta.add, delta.change, delta.destroy
-        )?;
-        let rare = [(delta.imported, "import"), (delta.moved, "move"), (delta.forgotten, "forget")];
-        rare.iter().filter(|(n, _)| *n > 0).try_for_each(|(n, verb)| write!(f, ", {n} to {verb}"))
-    })
-}
-
-/// Words of ours as they open a sentence.
-fn capitalized(words: impl ToString) -> String {
-    let mut words = words.to_string();
-    words[..1].make_ascii_uppercase();
-    words
+fn written(write: impl FnOnce(&mut String) -> fmt::Result) -> String {
+    let mut out = String::new();
+    write(&mut out).expect("writing to a string cannot fail");
+    out
 }

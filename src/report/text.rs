@@ -2,23 +2,32 @@
 
 use std::fmt::{self, Display, Write};
 
-use super::{Printable, Report, capitalized, changes, groups, label, subject, telling_name};
-use crate::verdict::{Finding, Status, Verdict};
+use super::wording::{
+    COLUMNS, about_policy, capitalized, changes, fields, groups, justification, label, row, source,
+    subject, telling_name, title,
+};
+use super::{Checked, Printable, Report};
+use crate::verdict::{Finding, Reading, Status, Verdict};
 
 /// How many findings stand under one heading before the rest are only counted.
 const SHOWN_PER_GROUP: usize = 50;
+
+/// A longer name pushes its own row out of line, rather than widening every row.
+const MAX_COLUMN_WIDTH: usize = 100;
 
 const BOLD: &str = "1";
 const DIM: &str = "2";
 
 pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
-    let paint = Paint(report.color);
-    for input in report.inputs {
+    let (paint, has_many) = (Paint(report.color), report.inputs.len() > 1);
+    // Of many plans, those without a finding stand only in the table.
+    for input in report.inputs.iter().filter(|it| !has_many || !it.evaluation.findings().is_empty())
+    {
         write!(out, "{}", paint.with(BOLD, Printable(&input.name)))?;
         if let Some(delta) = &input.delta {
             write!(out, ": {}", changes(delta))?;
         }
-        if report.inputs.len() > 1 {
+        if has_many {
             let verdict = input.evaluation.verdict();
             write!(out, " ({})", paint.with(color_of(verdict), verdict))?;
         }
@@ -28,8 +37,30 @@ pub(super) fn write(report: &Report<'_>, out: &mut String) -> fmt::Result {
             write_group(out, paint, &group[..shown], group.len() - shown)?;
         }
     }
+    // The end is what a terminal is left showing.
+    if has_many {
+        write_table(out, paint, report.inputs)?;
+    }
     let verdict = report.verdict();
     writeln!(out, "{}: {}", paint.with(color_of(verdict), capitalized(verdict)), report.summary())
+}
+
+fn write_table(out: &mut String, paint: Paint, inputs: &[Checked]) -> fmt::Result {
+    let plans = inputs.iter().map(|input| {
+        (color_of(input.evaluation.verdict()), row(input).map(|cell| Printable(&cell).to_string()))
+    });
+    let rows: Vec<_> = [(BOLD, COLUMNS.map(str::to_owned))].into_iter().chain(plans).collect();
+    let [a, b, c, d, e] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|(_, cells)| cells[column].chars().count());
+        widths.max().unwrap_or(0).min(MAX_COLUMN_WIDTH)
+    });
+    for (color, [name, verdict, add, change, destroy, findings]) in &rows {
+        let verdict = paint.with(color, format!("{verdict:b$}"));
+        let line =
+            format!("{name:a$}  {verdict}  {add:>c$}  {change:>d$}  {destroy:>e$}  {findings}");
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    writeln!(out)
 }
 
 fn write_group(out: &mut String, paint: Paint, shown: &[Finding], more: usize) -> fmt::Result {
@@ -40,20 +71,27 @@ fn write_group(out: &mut String, paint: Paint, shown: &[Finding], more: usize) -
         verdict => color_of(verdict),
     };
     write!(out, "{}", paint.with(color, label(first)))?;
-    if let Some(name) = telling_name(first) {
+    for name in title(first).into_iter().chain(telling_name(first)) {
         write!(out, "  {}", paint.with(BOLD, Printable(name)))?;
     }
     if let Some(position) = &first.position {
         write!(out, "  {}", paint.with(DIM, Printable(&position.to_string())))?;
     }
     out.push('\n');
+    for line in first.metadata.iter().flat_map(|metadata| about_policy(metadata)) {
+        writeln!(out, "  {}", paint.with(DIM, format_args!("# {}", Printable(&line))))?;
+    }
     for line in first.condition.iter().flat_map(|condition| condition.lines()) {
         writeln!(out, "  {}", paint.with(DIM, format_args!("| {}", Printable(line.trim()))))?;
     }
     // A remedy that the whole group shares is said once, at its end.
     let same_help = shown.iter().all(|finding| finding.help == first.help);
+    // So are the values that all of several findings read.
+    let is_shared = |value: &&Reading| shown.iter().all(|finding| finding.values.contains(value));
+    let shared: Vec<_> =
+        first.values.iter().filter(|_| shown.len() > 1).filter(is_shared).collect();
     for finding in shown {
-        write_finding(out, paint, finding)?;
+        write_finding(out, paint, finding, &shared)?;
         if !same_help {
             write_help(out, "      ", finding)?;
         }
@@ -61,14 +99,26 @@ fn write_group(out: &mut String, paint: Paint, shown: &[Finding], more: usize) -
     if more > 0 {
         writeln!(out, "  and {more} more; --all lists them")?;
     }
+    for Reading { expression, value } in shared {
+        let note = format!("all with {expression} = {value}");
+        writeln!(out, "  {}", paint.with(DIM, Printable(&note)))?;
+    }
     if same_help {
         write_help(out, "  ", first)?;
+    }
+    if let Some(waiver) = &first.justification {
+        writeln!(out, "  {}", Printable(&justification(waiver)))?;
     }
     writeln!(out)
 }
 
 /// Every line opens with a mark of ours, so that none can pose as a verdict or a CI command.
-fn write_finding(out: &mut String, paint: Paint, finding: &Finding) -> fmt::Result {
+fn write_finding(
+    out: &mut String,
+    paint: Paint,
+    finding: &Finding,
+    shared: &[&Reading],
+) -> fmt::Result {
     out.push_str("  - ");
     if let Some(address) = subject(finding) {
         write!(out, "{}: ", paint.with(BOLD, Printable(address)))?;
@@ -76,10 +126,12 @@ fn write_finding(out: &mut String, paint: Paint, finding: &Finding) -> fmt::Resu
     let mut lines = finding.message.lines();
     writeln!(out, "{}", Printable(lines.next().unwrap_or_default()))?;
     lines.try_for_each(|line| writeln!(out, "    | {}", Printable(line)))?;
-    finding.values.iter().try_for_each(|reading| {
-        let (expression, value) = (Printable(&reading.expression), Printable(&reading.value));
-        writeln!(out, "      {}", paint.with(DIM, format_args!("with {expression} = {value}")))
-    })
+    let place = source(finding).map(|position| format!("at {position}"));
+    let values = finding.values.iter().filter(|value| !shared.contains(value));
+    let values = values.map(|it| format!("with {} = {}", it.expression, it.value));
+    let details = fields(&finding.details).map(|(name, value)| format!("with {name}: {value}"));
+    let mut notes = place.into_iter().chain(values).chain(details);
+    notes.try_for_each(|note| writeln!(out, "      {}", paint.with(DIM, Printable(&note))))
 }
 
 fn write_help(out: &mut String, indent: &str, finding: &Finding) -> fmt::Result {

@@ -24,7 +24,6 @@ pub(crate) use edit::{Edit, Editor};
 pub use explain::{Reason, Replaced};
 pub use key::{Key, KeyError};
 pub use place::{Place, PlaceError};
-#[cfg(any(feature = "rego", feature = "hcl"))]
 pub(crate) use token::{TOKEN_LEN, TOKEN_PREFIX};
 #[cfg(any(feature = "rego", feature = "hcl"))]
 pub(crate) use token::{contains_token, is_token};

@@ -3,6 +3,7 @@
 mod buffer;
 #[cfg(target_os = "linux")]
 mod lease;
+mod path;
 
 use std::borrow::Cow;
 use std::fs::{File, Metadata};
@@ -16,6 +17,7 @@ use encoding_rs::{Encoding, UTF_8};
 pub(crate) use buffer::Buffer;
 #[cfg(target_os = "linux")]
 pub(crate) use lease::path_of;
+pub(crate) use path::normalize;
 
 /// No limit can be raised past this, because positions in a text are held in 32 bits.
 pub(crate) const MAX_SIZE: usize = i32::MAX as usize;

@@ -106,7 +106,7 @@ fn reports_for_people_count_what_they_leave_out() {
     assert!(
         markdown.len() < 65_536
             && markdown.contains("2400 deny")
-            && markdown.contains("does not fit")
+            && markdown.matches("- and 50 more").count() == 40
     );
     assert_eq!(findings(&serde_json::from_str(&json).unwrap()).len(), 2400);
     for format in ["text", "markdown"] {

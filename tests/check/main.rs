@@ -6,9 +6,12 @@ mod caveats;
 mod files;
 mod formats;
 mod memory;
+mod places;
+mod review;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;
+mod waivers;
 
 use serde_json::Value;
 use support::{Outcome, Scratch, corpus};

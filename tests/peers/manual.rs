@@ -93,7 +93,6 @@ fn the_commands_in_the_readme_work() {
     scripts.retain(|script| !script.starts_with("cargo "));
     let outcome = shell(&checkout(), &format!("set -euo pipefail\n{}", scripts.concat())).ok();
     assert!(outcome.text().contains("sanitized:v1:") && !outcome.text().contains("CANARY"));
-    assert!(outcome.text().contains("\nAllowed: "), "{}", outcome.text());
 }
 
 #[test]

@@ -54,3 +54,13 @@ pub fn tell(line: impl Display) {
     // With standard error gone, there is nowhere to say so.
     let _ = io::stderr().write_all(line.as_bytes());
 }
+
+/// Lets `styled` write a message of several lines to standard error, unless its `plain` form holds
+/// something that must be escaped. Then that form is written instead.
+pub fn tell_styled(plain: &str, styled: impl FnOnce()) {
+    if plain.split('\n').all(|line| Printable(line).to_string() == line) {
+        styled();
+    } else {
+        plain.split_terminator('\n').for_each(tell);
+    }
+}

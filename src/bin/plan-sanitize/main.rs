@@ -53,7 +53,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Cli::command().get_matches();
+    let arguments = match Cli::command().try_get_matches() {
+        Ok(arguments) => arguments,
+        Err(help) if !help.use_stderr() => help.exit(),
+        // The complaint quotes an argument, which may be the name of someone else's file.
+        Err(error) => {
+            failure::tell_styled(&error.to_string(), || _ = error.print());
+            return ExitCode::from(2);
+        }
+    };
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     files::protect_inputs(&arguments);
     threads::fit_to_memory_limit();

@@ -32,7 +32,8 @@ Exit status:
 pub const CHECK: &str = "\
 Examples:
   terraform show -json tfplan | plan-sanitize check -p policies/
-  plan-sanitize check -p policies/ plans/*.json -o sarif=policy.sarif
+  plan-sanitize check -p policies/ plans/ -o markdown=comment.md
+  plan-sanitize check -p policies/ plan.json --source . --waivers waivers.yaml -f github
   plan-sanitize check -p policies/ input.json.zst --format json
 
 Exit status:

@@ -127,7 +127,7 @@ impl<'t, 'b> Documents<'t, 'b> {
         let mut only = None;
         while let Some(root) = self.read()? {
             let offset = root.offset;
-            if !root.is_empty() && only.replace(root).is_some() {
+            if !root.is_null() && only.replace(root).is_some() {
                 return Err(Cause::SecondDocument.at(offset));
             }
         }
@@ -165,8 +165,16 @@ impl<'t> Node<'t> {
         self.plain_text() == Some("<<")
     }
 
-    fn is_empty(&self) -> bool {
-        matches!(self.plain_text(), Some("" | "~"))
+    /// The text of a scalar, unless that is null.
+    pub(crate) fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Scalar(scalar) if !self.is_null() => Some(&scalar.text),
+            _ => None,
+        }
+    }
+
+    fn is_null(&self) -> bool {
+        matches!(self.plain_text(), Some("" | "~" | "null"))
     }
 
     fn plain_text(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! Compiles a `*.policytest.hcl` file. Running it belongs to [`crate::hcl::testing`].
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use hcl_edit::structure::{Block, Body};
 
@@ -11,6 +11,7 @@ use crate::eval::file::PolicyFile;
 use crate::hcl::program::Program;
 use crate::hcl::stop::{Fault, Span, Stop};
 use crate::hcl::value::Value;
+use crate::source::normalize;
 
 /// A test file. Every value in it is a definition of its program.
 pub(crate) struct TestFile {
@@ -166,9 +167,9 @@ fn find_target(target: &str, folder: &Path, policies: &Program) -> Result<Vec<us
     if !spelled_alike.is_empty() {
         return Ok(spelled_alike);
     }
-    let place = normalize(&place);
+    let place = absolute(&place);
     match (
-        matching(&|path| normalize(path).starts_with(&place)),
+        matching(&|path| absolute(path).starts_with(&place)),
         matching(&|path| path.ends_with(target)),
     ) {
         (below, _) if !below.is_empty() => Ok(below),
@@ -179,16 +180,6 @@ fn find_target(target: &str, folder: &Path, policies: &Program) -> Result<Vec<us
     }
 }
 
-fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in std::path::absolute(Path::new(".").join(path))
-        .unwrap_or_else(|_| path.to_owned())
-        .components()
-    {
-        match component {
-            Component::ParentDir => _ = normal.pop(),
-            _ => normal.push(component),
-        }
-    }
-    normal
+fn absolute(path: &Path) -> PathBuf {
+    normalize(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
 }

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plan_sanitize::policy::{LoadError, Options, Override, PolicySet, Problem};
-use plan_sanitize::report::{Checked, Format, Report, UnknownFormat};
+use plan_sanitize::report::{Changes, Checked, Format, Report, UnknownFormat};
 use plan_sanitize::verdict::{Evaluation, Policy};
 use plan_sanitize::{Error, PolicyInput, SourceError};
 
 use super::flags::{PolicyFlags, show, wants_color};
+use super::plans::{Configuration, Plan};
 use crate::failure::{Failure, tell};
 use crate::files::{self, Input};
 use crate::sanitize_flags::{SanitizeFlags, Settings, explain};
@@ -18,7 +19,7 @@ use crate::sanitize_flags::{SanitizeFlags, Settings, explain};
 #[derive(clap::Args)]
 #[group(id = "check")]
 pub struct Args {
-    /// Plans in JSON form, or policy inputs, plain or stored [default: standard input]
+    /// Plans in JSON form, policy inputs, plain or stored, or folders of them [default: standard input]
     #[arg(value_name = "PLAN|INPUT")]
     operands: Vec<PathBuf>,
 
@@ -32,6 +33,10 @@ pub struct Args {
     /// HCL: let a mandatory_overridable policy's failures through; may be repeated
     #[arg(long = "override", value_name = "[FILE:]NAME")]
     overrides: Vec<Override>,
+
+    /// The root module, so that each finding can point at its resource's block
+    #[arg(long, value_name = "DIR")]
+    source: Option<PathBuf>,
 
     #[command(flatten)]
     reports: ReportFlags,
@@ -75,55 +80,69 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     {
         return Ok(exit);
     }
-    let mut plans: Vec<_> = plans.into_iter().map(|path| Input::new(Some(path))).collect();
-    if plans.is_empty() {
-        plans.push(Input::new(None));
-    }
-
-    match prepare(args, &more_policies) {
-        Ok((policies, settings)) => {
-            let check = |&plan: &Input<'_>| match read(
-                plan,
-                &settings,
-                args.sanitizing.shape_the_input(),
-            ) {
-                Ok(input) => {
-                    explain(&input);
-                    let evaluation = policies.evaluate(&input);
-                    evaluation.output().iter().for_each(|line| tell(format_args!("print: {line}")));
-                    Checked { name: plan.to_string(), delta: Some(input.delta()), evaluation }
-                }
-                Err(error) => unchecked(plan, told(Failure::from(error).about(plan))),
+    let mut checker = Checker::prepare(args, &more_policies);
+    let (checked, changes): (Vec<_>, Vec<_>) = (Plan::all(&plans).iter())
+        .map(|plan| {
+            let outcome = match &mut checker {
+                Ok(checker) => checker.check(plan).map_err(told),
+                Err(evaluation) => Err(evaluation.clone()),
             };
-            // Freeing thousands of findings one by one would only delay the exit.
-            let checked = plans.iter().map(check).collect::<Vec<_>>().leak();
-            args.reports.write(policies.policies(), checked)
-        }
-        Err(evaluation) => {
-            let checked = plans.iter().map(|&plan| unchecked(plan, evaluation.clone()));
-            args.reports.write(&[], &checked.collect::<Vec<_>>())
-        }
-    }
+            outcome.unwrap_or_else(|evaluation| {
+                (Checked { name: plan.name(), delta: None, evaluation }, Changes::default())
+            })
+        })
+        .unzip();
+    let policies = checker.as_ref().map_or(&[][..], |checker| checker.policies.policies());
+    // Freeing thousands of findings one by one would only delay the exit.
+    args.reports.write(policies, checked.leak(), changes.leak())
 }
 
-/// What every plan needs. A failure has been told, and comes back as findings for the reports.
-fn prepare(args: &Args, more_policies: &[&PathBuf]) -> Result<(PolicySet, Settings), Evaluation> {
-    let options = Options {
-        allow_undecided: args.allow_undecided,
-        overrides: args.overrides.clone(),
-        ..args.policies.options().map_err(told)?
-    };
-    let compile = || {
-        let mut sources = args.policies.sources()?;
-        more_policies.iter().try_fold(&mut sources, |sources, path| sources.read(path))?;
-        PolicySet::compile(&sources, options)
-    };
-    let policies = compile().map_err(|error: LoadError| {
-        show(error.problems());
-        Evaluation::new(error.problems().iter().map(Problem::to_finding).collect())
-    })?;
-    show(policies.warnings());
-    Ok((policies, args.sanitizing.resolve().map_err(told)?))
+/// What every plan needs.
+struct Checker<'a> {
+    args: &'a Args,
+    policies: PolicySet,
+    settings: Settings,
+    configuration: Option<Configuration>,
+}
+
+impl<'a> Checker<'a> {
+    /// A failure has been told, and comes back as findings for the reports.
+    fn prepare(args: &'a Args, more_policies: &[&PathBuf]) -> Result<Self, Evaluation> {
+        // First, so that the report of any failure below does not replace a file that this reads.
+        let settings = args.sanitizing.resolve();
+        let options = Options {
+            allow_undecided: args.allow_undecided,
+            overrides: args.overrides.clone(),
+            ..args.policies.options().map_err(told)?
+        };
+        let compile = || {
+            let mut sources = args.policies.sources()?;
+            more_policies.iter().try_fold(&mut sources, |sources, path| sources.read(path))?;
+            PolicySet::compile(&sources, options)
+        };
+        let policies = compile().map_err(|error: LoadError| {
+            show(error.problems());
+            Evaluation::new(error.problems().iter().map(Problem::to_finding).collect())
+        })?;
+        show(policies.warnings());
+        let settings = settings.map_err(told)?;
+        let configuration = args.source.as_deref().map(Configuration::open).transpose();
+        Ok(Self { args, policies, settings, configuration: configuration.map_err(told)? })
+    }
+
+    fn check(&mut self, plan: &Plan) -> Result<(Checked, Changes), Failure> {
+        let input = read(plan.input()?, &self.settings, self.args.sanitizing.shape_the_input())
+            .map_err(|error| Failure::from(error).about(plan.name()))?;
+        explain(&input);
+        let mut evaluation = self.policies.evaluate(&input);
+        evaluation.output().iter().for_each(|line| tell(format_args!("print: {line}")));
+        if let Some(configuration) = &mut self.configuration {
+            configuration.locate(plan, &mut evaluation);
+        }
+        let changes = self.args.reports.list_changes().then(|| Changes::of(&input));
+        let checked = Checked { name: plan.name(), delta: Some(input.delta()), evaluation };
+        Ok((checked, changes.unwrap_or_default()))
+    }
 }
 
 /// A finished input would ignore flags such as `--reports`, so with those only a plan will do.
@@ -143,13 +162,19 @@ fn told(failure: Failure) -> Evaluation {
     evaluation
 }
 
-fn unchecked(plan: Input<'_>, evaluation: Evaluation) -> Checked {
-    Checked { name: plan.to_string(), delta: None, evaluation }
-}
-
 impl ReportFlags {
-    fn write(&self, policies: &[Policy], checked: &[Checked]) -> Result<ExitCode, Failure> {
-        let report = Report::new(policies, checked).in_full(self.all);
+    fn list_changes(&self) -> bool {
+        let named = self.outputs.iter().filter_map(|&(format, _)| format);
+        named.chain([self.format]).any(|format| format == Format::Markdown)
+    }
+
+    fn write(
+        &self,
+        policies: &[Policy],
+        checked: &[Checked],
+        changes: &[Changes],
+    ) -> Result<ExitCode, Failure> {
+        let report = Report::new(policies, checked).listing(changes).in_full(self.all);
         let write = |path, report: Report<'_>, format| {
             files::write(path, |out| out.write_all(report.render(format).as_bytes()))
         };

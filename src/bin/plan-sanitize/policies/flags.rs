@@ -7,7 +7,7 @@ use std::{env, io};
 
 use plan_sanitize::policy::{Inputs, LoadError, Options, Problem, Sources};
 
-use crate::failure::{Failure, tell};
+use crate::failure::{Failure, tell, tell_styled};
 
 const MAX_PROBLEMS_SHOWN: usize = 100;
 
@@ -17,6 +17,10 @@ pub struct PolicyFlags {
     /// A *.rego or *.policy.hcl file, or a folder of them; may be repeated
     #[arg(short = 'p', long = "policy", alias = "policies", value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
+
+    /// A YAML or JSON list of findings to let through, for a reason and until a date; may be repeated
+    #[arg(long, value_name = "FILE")]
+    waivers: Vec<PathBuf>,
 
     /// The time budget of each evaluation, like 500ms or 2m
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_duration)]
@@ -50,6 +54,7 @@ pub struct PolicyFlags {
 impl PolicyFlags {
     pub fn sources(&self) -> Result<Sources, LoadError> {
         let mut sources = Sources::new();
+        self.waivers.iter().try_fold(&mut sources, Sources::read_waivers)?;
         self.paths.iter().try_fold(&mut sources, Sources::read)?;
         self.data.iter().try_fold(&mut sources, Sources::read_data)?;
         self.input_files.iter().try_fold(&mut sources, Sources::read_input_file)?;
@@ -98,7 +103,9 @@ pub fn show(problems: &[Problem]) {
     let (errors, warnings): (Vec<_>, Vec<_>) =
         problems.iter().partition(|problem| problem.is_error());
     for problem in errors.iter().chain(&warnings).take(MAX_PROBLEMS_SHOWN) {
-        let _ = writeln!(io::stderr(), "{}\n", problem.render(color));
+        tell_styled(&(problem.render(false) + "\n\n"), || {
+            let _ = writeln!(io::stderr(), "{}\n", problem.render(color));
+        });
     }
     if problems.len() > MAX_PROBLEMS_SHOWN {
         tell(format_args!("and {} more problems", problems.len() - MAX_PROBLEMS_SHOWN));

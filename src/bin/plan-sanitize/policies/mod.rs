@@ -3,6 +3,7 @@
 mod authoring;
 mod check;
 mod flags;
+mod plans;
 
 use std::fmt::Display;
 use std::process::ExitCode;
