@@ -48,6 +48,11 @@ pub enum Error {
     /// A later release wrote the policy input.
     #[error("the policy input has a later `input_version` than 1; upgrade plan-sanitize")]
     UnknownInputVersion,
+    /// A context or reports were given for [`Shape::Plan`](super::Shape::Plan).
+    #[error(
+        "a plan has no place for a context or reports; leave them out, or write the policy input (--shape input)"
+    )]
+    AttachmentsInPlan,
     /// The system had no memory to give.
     #[error("out of memory: {0}")]
     OutOfMemory(std::io::Error),
@@ -64,6 +69,7 @@ impl Error {
             Self::StoredTooLarge { .. } => "stored_too_large",
             Self::NotAnInput { .. } => "not_an_input",
             Self::UnknownInputVersion => "unsupported_input_version",
+            Self::AttachmentsInPlan => "usage",
             Self::OutOfMemory(_) => "out_of_memory",
         }
     }

@@ -5,10 +5,10 @@ use super::layout::separate;
 use super::references;
 use crate::json::{Node, Sink};
 use crate::plan::{Plan, Setting};
-use crate::sanitize::Key;
+use crate::sanitize::{Edited, Key};
 
-pub(super) fn write(plan: &Plan<'_>, key: &Key, out: &mut impl Sink) {
-    let [first, second] = key.boolean_tokens();
+pub(super) fn write(plan: &Plan<'_>, edited: Edited<'_>, key: &Key, out: &mut impl Sink) {
+    let [first, second] = key.boolean_tokens().map(|token| token.spell());
     out.put_all([br#"{"booleans":[""#, &first, br#"",""#, &second, br#""],"configured":{"#]);
     write_configured(plan, out);
     out.put(br#"},"references":{"#);
@@ -16,7 +16,7 @@ pub(super) fn write(plan: &Plan<'_>, key: &Key, out: &mut impl Sink) {
     out.put(br#"},"actions":["#);
     for (index, address) in plan.invoked_actions().enumerate() {
         separate(index, out);
-        address.write_compact(out);
+        edited.write(address.span().range(), out);
     }
     out.put(b"]}");
 }

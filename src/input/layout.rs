@@ -1,8 +1,8 @@
 //! How the `terraform` part of the document is laid out, in full and in the view.
 
-use crate::json::{JsonError, Node, Sink};
+use crate::json::{Node, Sink};
 use crate::plan::{Field, Plan, ResourceChange};
-use crate::sanitize::{Edit, Editor};
+use crate::sanitize::Edited;
 
 /// The fields of an entry, each after the text that introduces it.
 pub(super) type Layout = [(&'static str, Field)];
@@ -42,19 +42,18 @@ pub(super) fn open_terraform(plan: &Plan<'_>, out: &mut impl Sink) {
 pub(super) fn write_change(
     layout: &Layout,
     change: &ResourceChange,
-    edits: &[Edit],
-    editor: Editor<'_>,
+    edited: Edited<'_>,
     out: &mut impl Sink,
-) -> Result<(), JsonError> {
+) {
     // Terraform mostly writes just what we would, so neighbouring fields are copied in one piece.
     let mut piece = change.span.start()..change.span.start();
     for &(introduction, field) in layout {
-        let value = change.get(field, editor.plan).map(|value| value.span().range());
+        let value = change.get(field, edited.document).map(|value| value.span().range());
         match value {
             // No other text that leads to this field is as short as the introduction.
             Some(value) if value.start == piece.end + introduction.len() => piece.end = value.end,
             _ => {
-                editor.write(editor.plan, piece, edits, out)?;
+                edited.write(piece, out);
                 out.put(introduction.as_bytes());
                 piece = value.unwrap_or_else(|| {
                     let is_list = matches!(field, Field::Actions | Field::ReplacePaths);
@@ -64,9 +63,8 @@ pub(super) fn write_change(
             }
         }
     }
-    editor.write(editor.plan, piece, edits, out)?;
+    edited.write(piece, out);
     out.put(b"}}");
-    Ok(())
 }
 
 pub(super) fn write_or_null(value: Option<Node<'_>>, out: &mut impl Sink) {

@@ -1,6 +1,7 @@
 //! Assembles the policy input, holds its limits, stores it and views it.
 
 mod assemble;
+mod contents;
 mod error;
 mod hidden;
 mod layout;
@@ -9,16 +10,17 @@ mod references;
 mod sanitizer;
 mod stored;
 mod view;
+mod whole_plan;
 
 use std::fmt;
 
 use crate::json::{self, Document, JsonError};
 use crate::plan::Delta;
-use crate::sanitize::{Place, Replaced};
+use crate::sanitize::{Key, Place, Replaced};
 use crate::source::{self, Buffer, STORED_MAGIC, Source};
 use crate::tuning::Tuning;
 pub use error::Error;
-use parts::Parts;
+use parts::{Marker, Parts};
 pub use sanitizer::{Attachments, Sanitizer};
 
 const INPUT_VERSION: u64 = 1;
@@ -43,16 +45,30 @@ impl Default for Limits {
     }
 }
 
-/// The document that policies read. A [`Sanitizer`] makes one, and [`open`](Self::open) reads one back.
+/// The form of a sanitized document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// The policy input: the resource changes, with the facts of the run and any reports.
+    #[default]
+    Input,
+    /// The whole plan in Terraform's own format, for the tools and policies that read that.
+    Plan,
+}
+
+/// The document that policies read, in either [`Shape`]. A [`Sanitizer`] makes one, and [`open`](Self::open) reads one back.
 pub struct PolicyInput {
     bytes: Source,
+    shape: Shape,
     delta: Delta,
+    stored_limit: usize,
     replaced: Vec<Replaced>,
     missed: Vec<Place>,
+    left_out: Vec<String>,
 }
 
 impl PolicyInput {
-    /// Reads a policy input, plain or stored. A stored one that would expand past the limit is
+    /// Reads a policy input or a sanitized plan, plain or stored. A stored one that would expand past the limit is
     /// refused as soon as it reaches it.
     pub fn open(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         if bytes.starts_with(&STORED_MAGIC) {
@@ -60,8 +76,8 @@ impl PolicyInput {
                 return Err(Error::StoredTooLarge { limit: limits.stored });
             }
             let bytes = stored::expand(bytes, limits.input)?;
-            let delta = verify(&parse(&bytes).map_err(Error::not_an_input)?)?;
-            return Ok(Self::opened(bytes, delta));
+            let (shape, delta) = verify(&parse(&bytes).map_err(Error::not_an_input)?)?;
+            return Ok(Self::opened(bytes, shape, delta, limits));
         }
         if bytes.len() > limits.input {
             return Err(Error::InputTooLarge { limit: limits.input });
@@ -75,15 +91,28 @@ impl PolicyInput {
         if length.0 > limits.input {
             return Err(Error::InputTooLarge { limit: limits.input });
         }
-        let delta = verify(document)?;
+        let (shape, delta) = verify(document)?;
         let mut bytes = Buffer::zeroed(length.0).map_err(Error::OutOfMemory)?;
         document.root().write_compact(&mut &mut bytes[..]);
         bytes[length.0 - 1] = b'\n';
-        Ok(Self::opened(bytes.into(), delta))
+        Ok(Self::opened(bytes.into(), shape, delta, limits))
     }
 
-    fn opened(bytes: Source, delta: Delta) -> Self {
-        Self { bytes, delta, replaced: Vec::new(), missed: Vec::new() }
+    fn opened(bytes: Source, shape: Shape, delta: Delta, limits: &Limits) -> Self {
+        Self {
+            bytes,
+            shape,
+            delta,
+            stored_limit: limits.stored,
+            replaced: Vec::new(),
+            missed: Vec::new(),
+            left_out: Vec::new(),
+        }
+    }
+
+    /// Whether this is the policy input proper or a sanitized plan.
+    pub fn shape(&self) -> Shape {
+        self.shape
     }
 
     /// The document: compact JSON that ends in a newline.
@@ -91,13 +120,24 @@ impl PolicyInput {
         &self.bytes
     }
 
-    /// The stored form, which `zstd -d` reads too.
+    /// The stored form, which `zstd -d` reads too. For [`Shape::Plan`], this is where
+    /// [`Limits::stored`] is held.
     pub fn to_stored(&self) -> Result<Vec<u8>, Error> {
-        stored::compress(&self.bytes, &Tuning::default())
+        let stored = stored::compress(&self.bytes, &Tuning::default())?;
+        match self.shape == Shape::Plan && stored.len() > self.stored_limit {
+            true => Err(Error::StoredTooLarge { limit: self.stored_limit }),
+            false => Ok(stored),
+        }
     }
 
     /// The document without the values of resources and reports, for showing to policy authors.
     pub fn view(&self) -> Result<Vec<u8>, Error> {
+        if self.shape == Shape::Plan {
+            // With no reports to search, nothing is made with the key.
+            let unlimited = Limits { plan: usize::MAX, input: usize::MAX, stored: usize::MAX };
+            let sanitizer = Sanitizer::new(Key::random()).limits(unlimited);
+            return sanitizer.input_of(self, &Attachments::default())?.view();
+        }
         view::write(&Parts::read(self.document()?.root())?, &Tuning::default())
     }
 
@@ -117,6 +157,12 @@ impl PolicyInput {
         &self.missed
     }
 
+    /// The sections and fields of the plan that this release does not know, and so has left out of
+    /// [`Shape::Plan`].
+    pub fn left_out(&self) -> &[String] {
+        &self.left_out
+    }
+
     pub(crate) fn document(&self) -> Result<Document<'_>, JsonError> {
         parse(&self.bytes)
     }
@@ -133,9 +179,15 @@ fn parse(text: &[u8]) -> Result<Document<'_>, JsonError> {
     Document::parse_with(text, MAX_DEPTH, &Tuning::default())
 }
 
-/// Checks that `document` is a whole policy input, and gives its delta.
-fn verify(document: &Document<'_>) -> Result<Delta, Error> {
+/// Checks that `document` is a whole policy input or sanitized plan, and gives its delta.
+fn verify(document: &Document<'_>) -> Result<(Shape, Delta), Error> {
+    let count =
+        |plan| parts::fold_changes(&plan, &Tuning::default(), |(), _| ()).map(|(_, delta)| delta);
+    if parts::claimed_shape(document.root()) == Some(Shape::Plan) {
+        let (_, plan) = Marker::with_plan(document.root())?;
+        return Ok((Shape::Plan, count(plan)?));
+    }
     let parts = Parts::read(document.root())?;
-    parts.fold_changes(&Tuning::default(), |(), _| Ok(()))?;
-    Ok(parts.delta)
+    count(parts.terraform)?;
+    Ok((Shape::Input, parts.delta))
 }

@@ -1,6 +1,7 @@
 //! Finds the parts of a policy input that was read back, and checks that they are all there.
 
-use super::{Error, INPUT_VERSION};
+use super::whole_plan::MARKER;
+use super::{Error, INPUT_VERSION, Shape};
 use crate::json::{Kind, Node};
 use crate::plan::{Delta, Plan, PlanError, ResourceChange};
 use crate::tuning::Tuning;
@@ -15,11 +16,6 @@ pub(super) struct Parts<'d> {
 }
 
 impl<'d> Parts<'d> {
-    /// Whether `root` claims to be a policy input rather than a plan.
-    pub(super) fn are_claimed_by(root: Node<'_>) -> bool {
-        root.get("zenfra").is_some() && root.get("format_version").is_none()
-    }
-
     pub(super) fn read(root: Node<'d>) -> Result<Self, Error> {
         if root.get("format_version").is_some() {
             return Err(Error::not_an_input("it is a plan or state, which is not sanitized"));
@@ -54,26 +50,68 @@ impl<'d> Parts<'d> {
             custom_status: part("third_party_metadata.custom_status", Kind::Object)?,
         })
     }
+}
 
-    /// Checks each resource change, and folds those of each task into a value of their own.
-    pub(super) fn fold_changes<T: Default + Send>(
-        &self,
-        tuning: &Tuning,
-        visit: impl Fn(&mut T, &ResourceChange) -> Result<(), Error> + Send + Sync,
-    ) -> Result<Vec<T>, Error> {
-        let size = self.terraform.root.raw().len();
-        let folded = tuning.run(size, self.terraform.entries(), |run| {
-            let mut folded = T::default();
-            for entry in run {
-                visit(
-                    &mut folded,
-                    &ResourceChange::read(entry, &mut Delta::default()).map_err(misshapen)?,
-                )?;
-            }
-            Ok(folded)
-        });
-        folded.into_iter().collect()
+/// What a sanitized plan says under its `sanitizer`.
+#[derive(Clone, Copy)]
+pub(super) struct Marker<'d> {
+    pub(super) key_id: Node<'d>,
+    pub(super) hidden: Node<'d>,
+}
+
+impl<'d> Marker<'d> {
+    fn read(root: Node<'d>) -> Result<Self, Error> {
+        let marker = root.get(MARKER);
+        let field = |name, kind| {
+            let found = marker.and_then(|marker| marker.get(name)).filter(|it| it.kind() == kind);
+            found.ok_or_else(|| {
+                Error::not_an_input(format_args!(
+                    "`{MARKER}.{name}` is missing or of the wrong type"
+                ))
+            })
+        };
+        if !field("version", Kind::String)?.is_str("v1") {
+            return Err(Error::UnknownInputVersion);
+        }
+        Ok(Self { key_id: field("kek_id", Kind::String)?, hidden: field("hidden", Kind::Object)? })
     }
+
+    /// The sanitized plan at `root`, with its marker.
+    pub(super) fn with_plan(root: Node<'d>) -> Result<(Self, Plan<'d>), Error> {
+        Ok((Self::read(root)?, Plan::read(root).map_err(misshapen)?))
+    }
+}
+
+/// The shape that `root` claims to have been sanitized into, unless it is a raw plan or no plan.
+pub(super) fn claimed_shape(root: Node<'_>) -> Option<Shape> {
+    let has = |name| root.get(name).is_some_and(|value| !value.is_null());
+    match has("format_version") {
+        true => has(MARKER).then_some(Shape::Plan),
+        false => has("zenfra").then_some(Shape::Input),
+    }
+}
+
+/// Checks each resource change of a plan that was read back, and counts it. Folds those of each
+/// task into a value of their own.
+pub(super) fn fold_changes<T: Default + Send>(
+    plan: &Plan<'_>,
+    tuning: &Tuning,
+    visit: impl Fn(&mut T, &ResourceChange) + Send + Sync,
+) -> Result<(Vec<T>, Delta), Error> {
+    let runs = tuning.run(plan.root.raw().len(), plan.entries(), |run| {
+        let (mut folded, mut delta) = (T::default(), Delta::default());
+        for entry in run {
+            visit(&mut folded, &ResourceChange::read(entry, &mut delta).map_err(misshapen)?);
+        }
+        Ok::<_, Error>((folded, delta))
+    });
+    let (mut all, mut total) = (Vec::new(), Delta::default());
+    for run in runs {
+        let (folded, delta) = run?;
+        all.push(folded);
+        total += delta;
+    }
+    Ok((all, total))
 }
 
 fn misshapen(error: PlanError) -> Error {

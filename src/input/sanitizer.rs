@@ -3,15 +3,17 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::assemble::Contents;
+use super::assemble::Assemble;
+use super::contents::Contents;
 use super::layout::FULL;
-use super::parts::Parts;
-use super::{Error, Limits, MAX_DEPTH, PolicyInput, stored};
+use super::parts::{self, Marker};
+use super::whole_plan::{MARKER, WholePlan};
+use super::{Error, Limits, MAX_DEPTH, PolicyInput, Shape, stored};
 use crate::context::Context;
 use crate::custom::Collection;
 use crate::json::{self, Document};
 use crate::plan::{Plan, PlanError};
-use crate::sanitize::{Key, Place, Redaction, Rules};
+use crate::sanitize::{Job, Key, Place, Redaction, Room, Rules, Selection};
 use crate::source::{self, STORED_MAGIC, Source};
 use crate::tuning::Tuning;
 
@@ -24,6 +26,12 @@ pub struct Attachments {
     pub collection: Option<Collection>,
 }
 
+impl Attachments {
+    fn is_empty(&self) -> bool {
+        self.collection.is_none() && self.context == Context::default()
+    }
+}
+
 /// Turns plans into policy inputs. Make one, and share it between threads.
 ///
 /// It prints nothing and reads no environment. A large plan is spread over the rayon pool that the
@@ -32,6 +40,7 @@ pub struct Attachments {
 pub struct Sanitizer {
     key: Key,
     rules: Rules,
+    selection: Selection,
     limits: Limits,
     explain: bool,
     tuning: Tuning,
@@ -43,10 +52,26 @@ impl Sanitizer {
         Self {
             key,
             rules: Rules::default(),
+            selection: Selection::Input,
             limits: Limits::default(),
             explain: false,
             tuning: Tuning::default(),
         }
+    }
+
+    /// Writes this shape, rather than [`Shape::Input`]. [`Shape::Plan`] takes no [`Attachments`].
+    #[must_use]
+    pub fn shape(self, shape: Shape) -> Self {
+        let selection = if shape == Shape::Plan { Selection::Plan } else { Selection::Input };
+        Self { selection, ..self }
+    }
+
+    /// Writes [`Shape::Plan`] with only the top-level fields that have these `names`, and hides in
+    /// them what it hides in the whole. The result is for evaluating at once, not for storing.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn sections<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Self {
+        Self { selection: Selection::Sections(names.into_iter().map(S::into).collect()), ..self }
     }
 
     /// Hides only what each side's own mask marks, which leaves the providers' copies readable.
@@ -120,8 +145,8 @@ impl Sanitizer {
         self.sanitize(&Source::open(plan, self.limits.plan)?, attachments)
     }
 
-    /// Sanitizes a plan, or opens a policy input in either form, whichever `bytes` hold.
-    /// An opened input stays as it was made: it takes neither the attachments nor this key.
+    /// Sanitizes a plan, or opens what is sanitized already, whichever `bytes` hold. What is opened
+    /// stays as it was made: it takes neither the attachments, nor this key, nor this shape.
     pub fn sanitize_or_open(
         &self,
         bytes: &[u8],
@@ -133,7 +158,7 @@ impl Sanitizer {
         self.tuning.enter(bytes.len(), || {
             let text = source::decode(bytes)?;
             match Document::parse_with(&text, MAX_DEPTH, &self.tuning) {
-                Ok(document) if Parts::are_claimed_by(document.root()) => {
+                Ok(document) if parts::claimed_shape(document.root()).is_some() => {
                     PolicyInput::copy(&document, &self.limits)
                 }
                 Ok(document) if document.depth() < json::MAX_DEPTH => {
@@ -143,6 +168,22 @@ impl Sanitizer {
                 // Not JSON, or perhaps too deep for a plan: let the usual path say which.
                 _ => self.sanitize(bytes, attachments),
             }
+        })
+    }
+
+    /// The policy input for a `plan` that is sanitized already, whose tokens stay as they are.
+    ///
+    /// Its secrets are no longer known, so the reports lose only those that a name or a format
+    /// gives away, and their quotations of the plan. For more, sanitize the raw plan with them.
+    pub fn input_of(
+        &self,
+        plan: &PolicyInput,
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
+        self.tuning.enter(plan.as_bytes().len(), || {
+            let document = plan.document()?;
+            let (marker, plan) = Marker::with_plan(document.root())?;
+            self.redact(&plan, Some(marker), attachments)
         })
     }
 
@@ -156,8 +197,26 @@ impl Sanitizer {
         document: &Document<'_>,
         attachments: &Attachments,
     ) -> Result<PolicyInput, Error> {
-        let Self { key, rules, limits, tuning, .. } = self;
         let plan = Plan::read(document.root())?;
+        if plan.section(MARKER).is_some() {
+            return Err(PlanError::AlreadySanitized.into());
+        }
+        if self.selection.is_plan() && !attachments.is_empty() {
+            return Err(Error::AttachmentsInPlan);
+        }
+        self.redact(&plan, None, attachments)
+    }
+
+    /// Sanitizes `plan`, unless it has the `marker` of one that is, and the reports.
+    fn redact(
+        &self,
+        plan: &Plan<'_>,
+        marker: Option<Marker<'_>>,
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
+        let Self { key, rules, limits, tuning, .. } = self;
+        let selection =
+            if marker.is_some() { &Selection::AlreadySanitized } else { &self.selection };
 
         let reports = attachments.collection.iter().flat_map(Collection::reports);
         let reports = reports.map(|(key, json)| Ok((key, Document::parse(json.as_bytes())?)));
@@ -165,17 +224,56 @@ impl Sanitizer {
         let reports: Vec<_> = reports.iter().map(|(key, report)| (*key, report.root())).collect();
         let roots: Vec<_> = reports.iter().map(|&(_, root)| root).collect();
 
-        let least_change: usize = FULL.iter().map(|(introduction, _)| introduction.len()).sum();
-        let redaction = Redaction::new(&plan, &roots, rules, limits.input / least_change, tuning)?
+        let size = roots.iter().chain([&plan.root]).map(|root| root.raw().len()).sum();
+        let room =
+            Room::new(limits.input, FULL.iter().map(|(introduction, _)| introduction.len()).sum());
+        let job = Job { key, rules, selection, tuning, size, room, hasher: Default::default() };
+        let redaction = Redaction::new(&job, plan, &roots)?
             .ok_or(Error::InputTooLarge { limit: limits.input })?;
-        let contents =
-            Contents { plan: &plan, redaction: &redaction, attachments, reports: &reports, key };
-        let bytes = contents.assemble(limits.input.min(source::MAX_SIZE), tuning)?;
-        let replaced = if self.explain { redaction.explain(&plan, &reports) } else { Vec::new() };
-        let (missed, delta) = (redaction.missed(&plan, &rules.also_hide), redaction.delta);
+
+        let mut explanation = self.explain.then(|| redaction.explain(plan, &reports));
+        let limit = limits.input.min(source::MAX_SIZE);
+        let (shape, bytes, left_out) = if selection.is_plan() {
+            let whole = WholePlan {
+                plan,
+                edited: redaction.plan(plan),
+                selection,
+                key,
+                part_size: tuning.task_size,
+            };
+            explanation.iter_mut().for_each(|explanation| whole.explain(explanation));
+            let left_out =
+                whole.unknown_sections().chain(redaction.left_out.iter().cloned()).collect();
+            (Shape::Plan, whole.assemble(size, limit, tuning)?, left_out)
+        } else {
+            let contents = Contents {
+                plan,
+                redaction: &redaction,
+                attachments,
+                reports: &reports,
+                key,
+                marker,
+            };
+            (Shape::Input, contents.assemble(size, limit, tuning)?, Vec::new())
+        };
+        let replaced = explanation.map(|explanation| explanation.0).unwrap_or_default();
+        let (missed, delta) =
+            (redaction.missed(plan.root.document(), &rules.also_hide), redaction.delta);
         drop(redaction); // Compressing reuses its memory.
 
-        stored::check_size(&bytes, limits.stored, tuning)?;
-        Ok(PolicyInput { bytes: bytes.into(), delta, replaced, missed })
+        // A plan is mostly handed straight to another tool, so it need not be fit to store.
+        if shape == Shape::Input {
+            stored::check_size(&bytes, limits.stored, tuning)?;
+        }
+        let stored_limit = limits.stored;
+        Ok(PolicyInput {
+            bytes: bytes.into(),
+            shape,
+            delta,
+            stored_limit,
+            replaced,
+            missed,
+            left_out,
+        })
     }
 }

@@ -2,16 +2,16 @@
 
 use super::Error;
 use super::layout::{self, VIEW, separate};
-use super::parts::Parts;
+use super::parts::{Parts, fold_changes};
 use crate::json::Sink;
-use crate::sanitize::Editor;
+use crate::sanitize::Edited;
 use crate::tuning::Tuning;
 
 pub(super) fn write(input: &Parts<'_>, tuning: &Tuning) -> Result<Vec<u8>, Error> {
-    let editor = Editor { plan: input.facts.document(), key: None };
-    let batches = input.fold_changes(tuning, |out: &mut Vec<u8>, change| {
+    let untouched = Edited::untouched(input.facts.document());
+    let (batches, _) = fold_changes(&input.terraform, tuning, |out: &mut Vec<u8>, change| {
         separate(out.len(), out);
-        Ok(layout::write_change(VIEW, change, &[], editor, out)?)
+        layout::write_change(VIEW, change, untouched, out);
     })?;
 
     let mut out = br#"{"zenfra":"#.to_vec();

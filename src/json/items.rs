@@ -26,6 +26,16 @@ impl Items<'_> {
         runs
     }
 
+    /// The items from byte `at` on, which is the end of one of them or the start of all.
+    pub(crate) fn from(self, at: usize) -> Self {
+        Self { at, ..self }
+    }
+
+    /// How many bytes of text are left.
+    pub(crate) fn size(&self) -> usize {
+        self.close.saturating_sub(self.at)
+    }
+
     /// Moves over separators and whitespace, and tells whether an item follows.
     #[inline(always)]
     fn reach_item(&mut self) -> bool {
@@ -61,6 +71,11 @@ impl<'d> Iterator for Items<'d> {
 pub(crate) struct Members<'d>(pub(super) Items<'d>);
 
 impl<'d> Members<'d> {
+    /// The same members in consecutive runs, about one for each task that scanned them.
+    pub(crate) fn runs(self) -> Vec<Self> {
+        self.0.runs().into_iter().map(Self).collect()
+    }
+
     /// The next value, if its key is `key` in the plainest spelling, and not at the very end of
     /// the text. Where the order of keys is known, this is much quicker than reading them.
     #[inline(always)]
@@ -72,7 +87,7 @@ impl<'d> Members<'d> {
         let words =
             |bytes: &[u8; KnownKey::MAX], at: usize| u64::from_ne_bytes(bytes.as_chunks().0[at]);
         let differs = |at| (words(window, at) ^ words(&key.spelled, at)) & words(&key.mask, at);
-        if differs(0) | differs(1) | differs(2) != 0 {
+        if differs(0) | differs(1) | differs(2) | differs(3) != 0 {
             return None;
         }
         items.at += key.name.len() + 3;
@@ -99,7 +114,7 @@ pub(crate) struct KnownKey {
 }
 
 impl KnownKey {
-    const MAX: usize = 24;
+    const MAX: usize = 32;
 
     pub(crate) const fn new(name: &'static str) -> Self {
         let (mut spelled, mut mask) = ([b'"'; Self::MAX], [0; Self::MAX]);

@@ -7,6 +7,7 @@ mod error;
 mod index;
 mod items;
 mod node;
+mod positions;
 mod pretty;
 mod scan;
 mod sink;
@@ -23,6 +24,7 @@ pub use error::JsonError;
 use index::Index;
 pub(crate) use items::{Items, KnownKey, Members};
 pub(crate) use node::{Kind, Node, Span};
+pub(crate) use positions::Positions;
 pub use pretty::write_indented;
 pub(crate) use sink::{Length, Sink};
 

@@ -96,6 +96,11 @@ impl<'d> Node<'d> {
     }
 
     #[inline]
+    pub(crate) fn is_container(self) -> bool {
+        matches!(self.kind(), Kind::Array | Kind::Object)
+    }
+
+    #[inline]
     pub(crate) fn as_bool(self) -> Option<bool> {
         (self.kind() == Kind::Bool).then(|| self.first_byte() == b't')
     }

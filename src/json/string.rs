@@ -129,7 +129,7 @@ fn unicode_escape_at(text: &[u8]) -> (Option<char>, usize) {
 }
 
 /// The text that `spelled` stands for.
-pub(super) fn unescape(spelled: &str) -> String {
+pub(crate) fn unescape(spelled: &str) -> String {
     let mut text = String::with_capacity(spelled.len());
     parts(spelled).for_each(|part| text.push_str(part.text(&mut [0; 4])));
     text
@@ -175,49 +175,39 @@ pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
     out.put(&text.as_bytes()[written..]);
 }
 
-/// Visits the text that `spelled` stands for in windows of bounded size, each of which repeats the
-/// last `overlap` bytes of the one before.
+/// Visits the start of each escape in `json` that a writer need not have used: `\/` and `\u`.
+/// Terraform's own for `<`, `>` and `&` count only `with_html`. Other text may be visited too.
 #[inline]
-pub(crate) fn each_window(
-    spelled: &str,
-    overlap: usize,
-    window: &mut Vec<u8>,
-    mut visit: impl FnMut(&[u8]),
-) {
-    const WINDOW: usize = 16 << 10;
-    let spelled = spelled.as_bytes();
-    let Some(first_escape) = memchr::memchr(b'\\', spelled) else { return visit(spelled) };
-    let mut at = first_escape.saturating_sub(overlap);
-    visit(&spelled[..first_escape]);
-
-    window.resize(WINDOW + 3 * BLOCK, 0);
-    let mut filled = 0;
-    while at < spelled.len() {
-        let (start, end) = (at, spelled.len().min(at + BLOCK));
-        let backslashes = bits(spelled, start, br"\");
-        while at < end {
-            let plain = ((backslashes >> (at - start)).trailing_zeros() as usize).min(end - at);
-            // Copying a whole block and keeping part of it is quicker than copying the part.
-            match spelled[at..].first_chunk::<BLOCK>() {
-                Some(whole) => window[filled..][..BLOCK].copy_from_slice(whole),
-                None => window[filled..]
-                    .iter_mut()
-                    .zip(&spelled[at..])
-                    .for_each(|(to, from)| *to = *from),
+pub(crate) fn each_rare_escape(json: &str, with_html: bool, mut visit: impl FnMut(usize)) {
+    let json = json.as_bytes();
+    let Some(first) = memchr::memchr(b'\\', json) else { return };
+    for block in (first..json.len()).step_by(BLOCK) {
+        let mut found = bits(json, block, br"\") & bits(json, block + 1, b"u/");
+        while found != 0 {
+            let at = block + found.trailing_zeros() as usize;
+            found &= found - 1;
+            if with_html
+                || !matches!(json.get(at + 1..at + 6), Some(b"u003c" | b"u003e" | b"u0026"))
+            {
+                visit(at);
             }
-            (at, filled) = (at + plain, filled + plain);
-            if at < end {
-                let (character, len) = escape_at(&spelled[at..]);
-                let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
-                (at, filled) =
-                    (at + len, filled + character.encode_utf8(&mut window[filled..]).len());
-            }
-        }
-        if filled >= WINDOW {
-            visit(&window[..filled]);
-            window.copy_within(filled - overlap..filled, 0);
-            filled = overlap;
         }
     }
-    visit(&window[..filled]);
+}
+
+/// Turns offsets into the text that `spelled` stands for, given in order, into offsets into `spelled`.
+pub(crate) fn locator(spelled: &str) -> impl FnMut(usize) -> usize {
+    let mut parts = parts(spelled).peekable();
+    let (mut in_text, mut in_spelled) = (0, 0);
+    move |offset| {
+        let len = |part: &Part<'_>| part.text(&mut [0; 4]).len();
+        while let Some(part) = parts.next_if(|part| in_text + len(part) <= offset) {
+            in_text += len(&part);
+            in_spelled += match part {
+                Part::Plain(text) => text.len(),
+                Part::Escape { spelled, .. } => spelled,
+            };
+        }
+        in_spelled + offset - in_text
+    }
 }

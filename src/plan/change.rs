@@ -1,9 +1,9 @@
-//! One entry of `resource_changes`.
+//! One entry of `resource_changes`, or of a list like it.
 
 use std::borrow::Cow;
 
-use super::fields::{Type, Wanted, locate};
-use super::{Delta, PlanError};
+use super::fields::{Fields, Type};
+use super::{Delta, PlanError, format};
 use crate::json::{Document, Node, Span};
 
 /// A field that the policy input keeps, of an entry or of its `change`.
@@ -26,69 +26,49 @@ pub(crate) enum Field {
     ReplacePaths,
 }
 
-/// In the order of [`Field`], then those that are only read.
-static ENTRY: [Wanted; 11] = [
-    Type::TEXT.named("address"),
-    Type::TEXT.named("module_address"),
-    Type::TEXT.named("mode"),
-    Type::TEXT.named("type"),
-    Type::TEXT.named("name"),
-    Type::INDEX.named("index"),
-    Type::TEXT.named("provider_name"),
-    Type::TEXT.named("deposed"),
-    Type::OBJECT.named("change"),
-    Type::TEXT.named("previous_address"),
-    Type::ANY.named("action_reason"),
-];
-static CHANGE: [Wanted; 10] = [
-    Type::LIST.named("actions"),
-    Type::ANY.named("before"),
-    Type::ANY.named("after"),
-    Type::MASK.named("after_unknown"),
-    Type::MASK.named("before_sensitive"),
-    Type::MASK.named("after_sensitive"),
-    Type::LIST.named("replace_paths"),
-    Type::OBJECT.named("importing"),
-    Type::ANY.named("before_identity"),
-    Type::ANY.named("after_identity"),
-];
-
-impl Field {
-    pub(crate) fn name(self) -> &'static str {
-        match (self as usize).checked_sub(Self::Actions as usize) {
-            None => ENTRY[self as usize].name(),
-            Some(in_change) => CHANGE[in_change].name(),
-        }
-    }
-}
-
 /// Where an entry and its kept fields are. An absent or null field has an empty span.
 pub(crate) struct ResourceChange {
     pub(crate) span: Span,
     fields: [Span; Field::ReplacePaths as usize + 1],
 }
 
+/// All the fields of an entry, and of its `change` if it has one.
+pub(crate) struct Entry<'d> {
+    pub(crate) own: Fields<'d, 12>,
+    pub(crate) change: Option<Fields<'d, 11>>,
+}
+
+impl<'d> Entry<'d> {
+    pub(crate) fn read(entry: Node<'d>) -> Result<Self, PlanError> {
+        let own = format::RESOURCE_CHANGE.read(entry)?;
+        let [.., change, _] = own.nodes();
+        Ok(Self { own, change: change.map(|change| format::CHANGE.read(change)).transpose()? })
+    }
+}
+
 impl ResourceChange {
     /// Finds and checks the fields of `entry`, and counts it into `delta`.
     pub(crate) fn read(entry: Node<'_>, delta: &mut Delta) -> Result<Self, PlanError> {
-        Type::OBJECT.check("resource_changes[]", entry)?;
-        let node = |span: Span| (!span.is_empty()).then(|| entry.document().node(span));
-        let (mut of_entry, mut of_change) = ([Span::default(); 11], [Span::default(); 10]);
-        locate(entry, &ENTRY, &mut of_entry)?;
-        let [kept @ .., change, previous_address, _] = of_entry;
-        if let Some(change) = node(change) {
-            locate(change, &CHANGE, &mut of_change)?;
-        }
-        let [kept_of_change @ .., importing, _, _] = of_change;
-        let ([address, _, mode, ..], [actions, .., replace_paths]) = (kept, kept_of_change);
-        let [address, previous_address, actions, replace_paths, importing] =
-            [address, previous_address, actions, replace_paths, importing].map(node);
+        Self::of(&Entry::read(entry)?, delta)
+    }
 
-        let moved =
-            previous_address.is_some_and(|old| old.as_str() != address.and_then(Node::as_str));
-        let mut own =
-            Delta { imported: importing.is_some().into(), moved: moved.into(), ..Delta::default() };
-        for action in actions.into_iter().flat_map(Node::elements) {
+    /// Checks what lies inside the fields of `entry`, and counts it into `delta`.
+    pub(crate) fn of(entry: &Entry<'_>, delta: &mut Delta) -> Result<Self, PlanError> {
+        let [address, previous_address, module, mode, kind, name, index, _, provider, deposed, ..] =
+            entry.own.spans;
+        let [kept @ .., importing, _, _, _] =
+            entry.change.as_ref().map(|it| it.spans).unwrap_or_default();
+        let [actions, before, after, unknown, before_mask, after_mask, paths] = kept;
+        let node = |span: Span| (!span.is_empty()).then(|| entry.own.object.document().node(span));
+
+        let moved = node(previous_address)
+            .is_some_and(|old| old.as_str() != node(address).and_then(Node::as_str));
+        let mut own = Delta {
+            imported: (!importing.is_empty()).into(),
+            moved: moved.into(),
+            ..Delta::default()
+        };
+        for action in node(actions).into_iter().flat_map(Node::elements) {
             Type::TEXT.check("actions[]", action)?;
             match action.as_str().as_deref() {
                 Some("create") => own.add = 1,
@@ -102,14 +82,16 @@ impl ResourceChange {
         if !node(mode).is_some_and(|mode| mode.is_str("ephemeral")) {
             *delta += own;
         }
-        for path in replace_paths.into_iter().flat_map(Node::elements) {
+        for path in node(paths).into_iter().flat_map(Node::elements) {
             Type::LIST.check("replace_paths[]", path)?;
         }
 
-        let mut fields = [Span::default(); _];
-        fields[..kept.len()].copy_from_slice(&kept);
-        fields[kept.len()..].copy_from_slice(&kept_of_change);
-        Ok(Self { span: entry.span(), fields })
+        #[rustfmt::skip]
+        let fields = [
+            address, module, mode, kind, name, index, provider, deposed,
+            actions, before, after, unknown, before_mask, after_mask, paths,
+        ];
+        Ok(Self { span: entry.own.object.span(), fields })
     }
 
     pub(crate) fn resource_type<'d>(&self, document: &'d Document<'d>) -> Cow<'d, str> {

@@ -6,7 +6,7 @@ use crate::json::{Kind, Node};
 
 /// The root module, or the `module` of a module call.
 #[derive(Clone, Copy)]
-pub(crate) struct Module<'d>(pub(super) Node<'d>);
+pub(crate) struct Module<'d>(pub(crate) Node<'d>);
 
 impl<'d> Module<'d> {
     /// Visits this module and those that it calls. Each comes with the start of its resources'
@@ -45,21 +45,26 @@ pub(crate) enum Setting<'d> {
 }
 
 impl<'d> Setting<'d> {
-    /// Tells an expression from a block by its keys. A block may have a setting that is named
-    /// `references`, but that is never a list of strings.
+    /// Tells an expression from a block by its keys. A block may have settings that are named
+    /// `constant_value` and `references`, but those are objects or lists of objects.
     pub(crate) fn of(setting: Node<'d>) -> Self {
         if setting.kind() == Kind::Array {
             return Self::Blocks(setting);
         }
-        let (mut constant, mut refers) = (false, false);
+        let (mut constant, mut has_others) = (None, false);
         for (key, value) in setting.members() {
-            let starts_with_text = || value.elements().next().is_some_and(Node::is_string);
             match key.as_str().as_deref() {
-                Some("constant_value") => constant = true,
-                Some("references") if starts_with_text() => refers = true,
-                _ => return Self::Block(setting),
+                Some("constant_value") => constant = Some(value),
+                Some("references") if value.elements().next().is_some_and(Node::is_string) => {
+                    return Self::Computed;
+                }
+                _ => has_others = true,
             }
         }
-        if constant && !refers { Self::Constant } else { Self::Computed }
+        match constant {
+            Some(value) if !has_others || value.kind() != Kind::Object => Self::Constant,
+            _ if has_others => Self::Block(setting),
+            _ => Self::Computed,
+        }
     }
 }

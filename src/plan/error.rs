@@ -39,7 +39,7 @@ pub enum PlanError {
     )]
     RawState,
     #[error(
-        "this is already a sanitized policy input; give it to `plan-sanitize check` or `plan-sanitize view`, or start again from {SHOW}"
+        "this is already sanitized; give it to `plan-sanitize check` or `plan-sanitize view`, or start again from {SHOW}"
     )]
     AlreadySanitized,
     #[error(

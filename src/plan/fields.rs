@@ -5,7 +5,7 @@ use crate::json::{Kind, KnownKey, Members, Node, Span};
 
 /// What a field must be, unless it is null.
 #[derive(Clone, Copy)]
-pub(super) struct Type {
+pub(crate) struct Type {
     /// A bit for each [`Kind`] that fits.
     kinds: u8,
     expected: &'static str,
@@ -14,6 +14,7 @@ pub(super) struct Type {
 impl Type {
     pub(super) const ANY: Self = Self { kinds: u8::MAX, expected: "anything" };
     pub(super) const BOOL: Self = Self::of(&[Kind::Bool], "true or false");
+    pub(super) const NUMBER: Self = Self::of(&[Kind::Number], "a number");
     pub(super) const TEXT: Self = Self::of(&[Kind::String], "a string");
     pub(super) const INDEX: Self = Self::of(&[Kind::String, Kind::Number], "a string or a number");
     pub(super) const LIST: Self = Self::of(&[Kind::Array], "a list");
@@ -32,7 +33,7 @@ impl Type {
 
     /// A field of this type.
     pub(super) const fn named(self, name: &'static str) -> Wanted {
-        Wanted { key: KnownKey::new(name), of: self }
+        Wanted { key: KnownKey::new(name), of: self, holds: Holds::Structure }
     }
 
     #[inline(always)]
@@ -44,15 +45,35 @@ impl Type {
     }
 }
 
+/// What a field holds, as far as secrets go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Holds {
+    /// Terraform's own words, or something that the reader of the record sees to.
+    Structure,
+    /// An address or a list of them.
+    Address,
+    /// An instance key on its own.
+    InstanceKey,
+    /// Any text or value, with no mask.
+    Text,
+    /// A type, which has the keys of the value that it describes.
+    Type,
+}
+
 /// A field to pick.
-pub(super) struct Wanted {
+pub(crate) struct Wanted {
     key: KnownKey,
     of: Type,
+    pub(crate) holds: Holds,
 }
 
 impl Wanted {
-    pub(super) fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.key.name
+    }
+
+    pub(super) const fn holding(self, holds: Holds) -> Self {
+        Self { holds, ..self }
     }
 
     /// Where `value` is, or an empty span there if it is null.
@@ -65,24 +86,49 @@ impl Wanted {
     }
 }
 
-/// The `wanted` fields of `object`, with `None` for one that is absent or null.
-pub(super) fn pick<'d, const N: usize>(
-    object: Option<Node<'d>>,
-    wanted: &[Wanted; N],
-) -> Result<[Option<Node<'d>>; N], PlanError> {
-    let mut found = [Span::default(); N];
-    let Some(object) = object else { return Ok([None; N]) };
-    locate(object, wanted, &mut found)?;
-    Ok(found.map(|span| (!span.is_empty()).then(|| object.document().node(span))))
+/// A kind of object in a plan, with its fields in the order in which Terraform writes them.
+pub(crate) struct Record<const N: usize> {
+    /// Where it stands, for messages.
+    pub(crate) name: &'static str,
+    pub(crate) fields: [Wanted; N],
 }
 
-/// Fills `found`, which starts out with default spans, with where the `wanted` fields of `object`
-/// are. One that is absent or null has an empty span. Any key that stands twice is an error.
-pub(super) fn locate(
-    object: Node<'_>,
-    wanted: &[Wanted],
-    found: &mut [Span],
-) -> Result<(), PlanError> {
+/// Where the fields of a [`Record`] are.
+pub(crate) struct Fields<'d, const N: usize> {
+    pub(crate) object: Node<'d>,
+    /// Empty for one that is absent or null.
+    pub(super) spans: [Span; N],
+    pub(crate) has_unknown: bool,
+}
+
+impl<'d, const N: usize> Fields<'d, N> {
+    #[inline]
+    pub(crate) fn nodes(&self) -> [Option<Node<'d>>; N] {
+        self.spans.map(|span| (!span.is_empty()).then(|| self.object.document().node(span)))
+    }
+}
+
+impl<const N: usize> Record<N> {
+    /// Finds and checks the fields of `object`. Any key that stands twice is an error.
+    #[inline]
+    pub(crate) fn read<'d>(&self, object: Node<'d>) -> Result<Fields<'d, N>, PlanError> {
+        Type::OBJECT.check(self.name, object)?;
+        let mut spans = [Span::default(); N];
+        let has_unknown = locate(object, &self.fields, &mut spans)?;
+        Ok(Fields { object, spans, has_unknown })
+    }
+
+    /// The fields of `object`, with `None` for one that is absent or null.
+    pub(crate) fn pick<'d>(
+        &self,
+        object: Option<Node<'d>>,
+    ) -> Result<[Option<Node<'d>>; N], PlanError> {
+        object.map_or(Ok([None; N]), |object| Ok(self.read(object)?.nodes()))
+    }
+}
+
+/// Fills `found`, which starts out with default spans, and tells whether there are other fields.
+fn locate(object: Node<'_>, wanted: &[Wanted], found: &mut [Span]) -> Result<bool, PlanError> {
     // Fields nearly always come in the order in which they are listed.
     let mut members = object.members();
     for (wanted, found) in wanted.iter().zip(&mut *found) {
@@ -91,7 +137,7 @@ pub(super) fn locate(
         }
     }
     if members.clone().next().is_none() {
-        Ok(())
+        Ok(false)
     } else {
         locate_in_any_order(members, wanted, found)
     }
@@ -101,7 +147,7 @@ fn locate_in_any_order(
     members: Members<'_>,
     wanted: &[Wanted],
     found: &mut [Span],
-) -> Result<(), PlanError> {
+) -> Result<bool, PlanError> {
     let mut others = Vec::new();
     for (key, value) in members {
         let (name, offset) = (key.as_str().unwrap_or_default(), key.span().start());
@@ -114,6 +160,6 @@ fn locate_in_any_order(
     others.sort_unstable();
     match others.windows(2).find(|pair| pair[0].0 == pair[1].0) {
         Some(pair) => Err(PlanError::RepeatedKey { offset: pair[1].1 }),
-        None => Ok(()),
+        None => Ok(!others.is_empty()),
     }
 }

@@ -1,100 +1,141 @@
-//! A replacement in a text, and writing a value with its replacements made.
+//! A replacement in a text, and writing a text with its replacements made.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::token::TOKEN_LEN;
-use super::{Key, Reason};
-use crate::json::{Document, JsonError, Sink, Span};
+use super::Reason;
+use super::token::Token;
+use crate::json::{Document, Node, Sink, Span, string};
 
-/// Replaces `span`. Lists of edits are kept in the order of the text, and never overlap.
+/// Replaces `span`. A list of edits is *settled* if it is in the order of the text and none overlap.
 #[derive(Clone, Copy)]
 pub(crate) struct Edit {
     pub(super) span: Span,
     pub(super) with: Replacement,
+    pub(super) reason: Reason,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Replacement {
-    /// A whole value becomes its token.
-    Token(Reason),
-    /// Part of a string becomes the token of the secret that starts at this byte of the plan.
-    Copy { secret: u32 },
+    /// A whole value becomes a string that is this token.
+    Value(Token),
+    /// Part of a string becomes this token.
+    Part(Token),
     /// A mask becomes one boolean.
     Bool(bool),
-    /// The end of a path goes.
+    /// The type of an output becomes that of its token.
+    StringType,
+    /// The end of a path, or a member of an object, goes.
     Nothing,
 }
 
 impl Edit {
-    pub(super) fn reason(&self) -> Reason {
-        match self.with {
-            Replacement::Token(reason) => reason,
-            Replacement::Copy { .. } => Reason::Copy,
-            Replacement::Bool(_) | Replacement::Nothing => Reason::MapKeys,
-        }
+    pub(super) fn new(span: impl Into<Span>, with: Replacement, reason: Reason) -> Self {
+        Self { span: span.into(), with, reason }
+    }
+
+    pub(super) fn is_part(&self) -> bool {
+        matches!(self.with, Replacement::Part(_))
     }
 }
 
-/// Those of `edits` that lie in `span`.
+/// Settles `edits`. Those that overlap become one, with the replacement of the first in the text,
+/// or of the longest of those that start together, or of the first of those in the list.
+pub(super) fn settle(edits: &mut Vec<Edit>) {
+    edits.sort_by_key(|edit| (edit.span.start(), Reverse(edit.span.end())));
+    edits.dedup_by(|later, first| {
+        let overlaps = later.span.start() < first.span.end();
+        if overlaps && later.span.end() > first.span.end() {
+            first.span = (first.span.start()..later.span.end()).into();
+        }
+        overlaps
+    });
+}
+
+/// Turns `edits` of the text that `string` stands for into edits of its document.
+pub(super) fn in_document(string: Node<'_>, mut edits: Vec<Edit>) -> Vec<Edit> {
+    settle(&mut edits);
+    let mut locate = string::locator(string.as_spelled_str().unwrap_or_default());
+    let start = string.span().start() + 1;
+    for edit in &mut edits {
+        edit.span = (start + locate(edit.span.start())..start + locate(edit.span.end())).into();
+    }
+    edits
+}
+
+/// Those of the settled `edits` that start in `span`.
 #[inline]
 pub(super) fn within(edits: &[Edit], span: Span) -> &[Edit] {
     let edits = &edits[edits.partition_point(|edit| edit.span.start() < span.start())..];
     &edits[..edits.partition_point(|edit| edit.span.start() < span.end())]
 }
 
-/// Writes values with their edits made.
+/// A document, and settled edits to it.
 #[derive(Clone, Copy)]
-pub(crate) struct Editor<'a> {
-    /// Where the secrets are.
-    pub(crate) plan: &'a Document<'a>,
-    /// Without a key, tokens are left blank, which is enough to measure them.
-    pub(crate) key: Option<&'a Key>,
+pub(crate) struct Edited<'a> {
+    pub(crate) document: &'a Document<'a>,
+    pub(super) edits: &'a [Edit],
 }
 
-impl Editor<'_> {
-    /// Writes a `range` of `text` without whitespace, making those of `edits` that lie in it.
-    #[inline(always)]
-    pub(crate) fn write(
-        &self,
-        text: &Document<'_>,
-        range: Range<usize>,
-        edits: &[Edit],
-        out: &mut impl Sink,
-    ) -> Result<(), JsonError> {
-        match edits {
-            _ if range.is_empty() => {}
-            [] => text.write_compact(range, out),
-            _ => self.write_edited(text, range, edits, out)?,
-        }
-        Ok(())
+impl<'a> Edited<'a> {
+    /// `document` as it is.
+    pub(crate) fn untouched(document: &'a Document<'a>) -> Self {
+        Self { document, edits: &[] }
     }
 
-    fn write_edited(
-        &self,
-        text: &Document<'_>,
-        range: Range<usize>,
-        edits: &[Edit],
-        out: &mut impl Sink,
-    ) -> Result<(), JsonError> {
-        let token = |secret| self.key.map_or(Ok([0; TOKEN_LEN]), |key| key.token_of(secret));
+    /// The first position from `at` on that lies in no edit, where the text can so be divided.
+    pub(crate) fn boundary(self, at: usize) -> usize {
+        let before = &self.edits[..self.edits.partition_point(|edit| edit.span.start() < at)];
+        before.last().map_or(at, |last| at.max(last.span.end()))
+    }
+
+    /// The same with only the edits in `span`, which makes writing there quicker.
+    #[inline]
+    pub(crate) fn narrowed(self, span: Span) -> Self {
+        Self { edits: within(self.edits, span), ..self }
+    }
+
+    /// Like [`narrowed`](Self::narrowed), and quicker for spans that come one after the other.
+    #[inline]
+    pub(crate) fn split_off(&mut self, span: Span) -> Self {
+        if self.edits.first().is_some_and(|first| first.span.start() < span.start()) {
+            self.edits =
+                &self.edits[self.edits.partition_point(|edit| edit.span.start() < span.start())..];
+        }
+        let count = self.edits.iter().take_while(|edit| edit.span.start() < span.end()).count();
+        Self { edits: self.edits.split_off(..count).unwrap_or_default(), ..*self }
+    }
+
+    /// Writes a `range` of the text without whitespace, and with the edits made.
+    #[inline(always)]
+    pub(crate) fn write(self, range: Range<usize>, out: &mut impl Sink) {
+        match self.edits {
+            _ if range.is_empty() => {}
+            [] => self.document.write_compact(range, out),
+            _ => self.write_with_edits(range, out),
+        }
+    }
+
+    fn write_with_edits(self, range: Range<usize>, out: &mut impl Sink) {
         let mut written = range.start;
-        for edit in within(edits, range.clone().into()) {
-            text.write_compact(written..edit.span.start(), out);
+        for edit in within(self.edits, range.clone().into()) {
+            self.document.write_compact(written..edit.span.start(), out);
             written = edit.span.end();
             match edit.with {
-                Replacement::Token(_) => {
-                    out.put(b"\"");
-                    out.put(&token(text.node(edit.span))?);
-                    out.put(b"\"");
-                }
-                Replacement::Copy { secret } => {
-                    out.put(&token(self.plan.value_at(secret as usize))?)
-                }
+                Replacement::Value(token) => out.put_all([b"\"", &token.spell(), b"\""]),
+                Replacement::Part(token) => out.put(&token.spell()),
                 Replacement::Bool(flag) => out.put(if flag { b"true" } else { b"false" }),
+                Replacement::StringType => out.put(br#""string""#),
                 Replacement::Nothing => {}
             }
         }
-        text.write_compact(written..range.end, out);
-        Ok(())
+        self.document.write_compact(written..range.end, out);
+    }
+
+    /// The text of a `string` as it is written.
+    pub(crate) fn text_of(self, string: Node<'_>) -> String {
+        let mut spelled = Vec::new();
+        self.write(string.span().range(), &mut spelled);
+        string::unescape(&String::from_utf8_lossy(&spelled[1..spelled.len() - 1]))
     }
 }

@@ -2,43 +2,16 @@
 
 use std::fmt::{self, Write};
 
-use super::edit::{Edit, Replacement, within};
-use super::marks::Step;
-use crate::json::{Kind, Node};
-
-/// The rule that replaced a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reason {
-    /// Its own mask marks it.
-    Marked,
-    /// The mask of the other side marks it.
-    EitherSide,
-    /// A provider derives it from a marked attribute, or it was named as a [`Place`](super::Place).
-    Derived,
-    /// It is part of a mask or path, and would show the keys of a hidden value.
-    MapKeys,
-    /// It quotes a secret.
-    Copy,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Marked => "marked",
-            Self::EitherSide => "marked on the other side (step 1)",
-            Self::Derived => "derived attribute (step 2)",
-            Self::MapKeys => "keys of a sensitive map (step 3)",
-            Self::Copy => "copy of a secret (step 4)",
-        })
-    }
-}
+use super::Reason;
+use super::edit::{Edited, Replacement};
+use crate::json::Node;
 
 /// One replaced place. It shows nothing that the policy input does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Replaced {
-    /// The address of the resource, or `custom` for a report.
+    /// The address of the resource change, the name of another section of the plan, or `custom`
+    /// for a report.
     pub address: String,
     /// The way to the place from there, like `after.tags["Cost centre"]`.
     pub path: String,
@@ -52,36 +25,63 @@ impl fmt::Display for Replaced {
     }
 }
 
-/// Lists the places in `value`, which is at `path`, that `edits` replace.
-pub(super) fn list(
-    address: &str,
-    path: &mut String,
-    value: Node<'_>,
-    edits: &[Edit],
-    places: &mut Vec<Replaced>,
-) {
-    let edits = within(edits, value.span());
-    let Some(first) = edits.first() else { return };
-    let is_cut_here =
-        matches!(first.with, Replacement::Nothing) && first.span.end() + 1 == value.span().end();
-    if first.span == value.span() || value.kind() == Kind::String || is_cut_here {
-        return places.push(Replaced {
-            address: address.to_owned(),
-            path: path.clone(),
-            reason: first.reason(),
-        });
+/// Lists the places that edits replace.
+#[derive(Default)]
+pub(crate) struct Explanation(pub(crate) Vec<Replaced>);
+
+impl Explanation {
+    /// Adds the places in `value`, which is at `path` under `address`.
+    pub(crate) fn add(&mut self, edited: Edited<'_>, address: &str, path: &str, value: Node<'_>) {
+        self.add_within(edited, address, &mut path.to_owned(), value);
     }
-    let len = path.len();
-    for (step, item) in Step::each(value) {
-        let is_name =
-            |key: &str| key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
+
+    fn add_within(
+        &mut self,
+        edited: Edited<'_>,
+        address: &str,
+        path: &mut String,
+        value: Node<'_>,
+    ) {
+        let edited = edited.narrowed(value.span());
+        let mut edits =
+            edited.edits.iter().filter(|edit| edit.reason != Reason::Unknown).peekable();
+        let Some(first) = edits.peek() else { return };
+        let is_cut_here =
+            first.with == Replacement::Nothing && first.span.end() + 1 == value.span().end();
+        if first.span == value.span() || value.is_string() || is_cut_here {
+            let mut reasons: Vec<_> = edits.map(|edit| edit.reason).collect();
+            reasons.sort_unstable();
+            reasons.dedup();
+            let place =
+                |reason| Replaced { address: address.to_owned(), path: path.clone(), reason };
+            return self.0.extend(reasons.into_iter().map(place));
+        }
+
+        let len = path.len();
         // Writing to a string cannot fail.
-        let _ = match step {
-            Step::Index(index) => write!(path, "[{index}]"),
-            Step::Key(key) if !key.is_empty() && is_name(&key) => write!(path, ".{key}"),
-            Step::Key(key) => write!(path, "[{key:?}]"),
-        };
-        list(address, path, item, edits, places);
-        path.truncate(len);
+        for (key, member) in value.members() {
+            if edited
+                .narrowed((key.span().start()..member.span().end()).into())
+                .edits
+                .iter()
+                .all(|it| it.reason == Reason::Unknown)
+            {
+                continue;
+            }
+            let name = edited.text_of(key);
+            let is_name = name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
+            let _ = match (is_name && !name.is_empty(), len) {
+                (true, 0) => write!(path, "{name}"),
+                (true, _) => write!(path, ".{name}"),
+                (false, _) => write!(path, "[{name:?}]"),
+            };
+            [key, member].into_iter().for_each(|it| self.add_within(edited, address, path, it));
+            path.truncate(len);
+        }
+        for (index, element) in value.elements().enumerate() {
+            let _ = write!(path, "[{index}]");
+            self.add_within(edited, address, path, element);
+            path.truncate(len);
+        }
     }
 }

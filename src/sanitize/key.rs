@@ -5,7 +5,10 @@ use std::fmt;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use super::Reason;
+use super::edit::{Edit, Replacement};
 use super::token::{self, Token};
+use crate::json::string::{self, Escaping};
 use crate::json::{Document, JsonError, Node, Sink, write_canonical};
 use crate::source;
 
@@ -94,13 +97,14 @@ impl Key {
     pub fn token(&self, json: &[u8]) -> Result<String, JsonError> {
         let text = source::decode(json).map_err(|_| JsonError::NotUtf8 { offset: 0 })?;
         let token = self.token_of(Document::parse(&text)?.root())?;
-        Ok(token.into_iter().map(char::from).collect())
+        Ok(token.spell().into_iter().map(char::from).collect())
     }
 
     /// The tokens of `true` and `false`, in an order that does not say which is which.
     pub(crate) fn boolean_tokens(&self) -> [Token; 2] {
-        let mut tokens = ["true", "false"]
-            .map(|json| token::spell(&self.mac.clone().chain_update(json).finalize().into_bytes()));
+        let mut tokens = ["true", "false"].map(|json| {
+            Token::of_mac(&self.mac.clone().chain_update(json).finalize().into_bytes())
+        });
         tokens.sort_unstable();
         tokens
     }
@@ -108,7 +112,19 @@ impl Key {
     pub(super) fn token_of(&self, value: Node<'_>) -> Result<Token, JsonError> {
         let mut mac = self.mac.clone();
         write_canonical(value, &mut mac)?;
-        Ok(token::spell(&mac.finalize().into_bytes()))
+        Ok(Token::of_mac(&mac.finalize().into_bytes()))
+    }
+
+    /// The token of the string whose text is `text`.
+    pub(super) fn token_of_text(&self, text: &str) -> Token {
+        let mut mac = self.mac.clone().chain_update(b"\"");
+        string::escape(text, Escaping::Least, &mut mac);
+        Token::of_mac(&mac.chain_update(b"\"").finalize().into_bytes())
+    }
+
+    /// The edit that replaces `string`, whose text is `text`, by its token.
+    pub(super) fn hide_string(&self, string: Node<'_>, text: &str, reason: Reason) -> Edit {
+        Edit::new(string.span(), Replacement::Value(self.token_of_text(text)), reason)
     }
 }
 

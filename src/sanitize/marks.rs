@@ -1,14 +1,45 @@
-//! The places of a resource that are to be hidden, as a tree that holds nothing else.
+//! Follows a mask down to the values that it marks.
+//!
+//! The masks of a change and its `replace_paths` repeat the keys of its values. So they are walked
+//! together with the values, and where a value is hidden they lose what they say of its inside.
+//! No tree is built: only the members of the masks at hand are listed.
 
 use std::borrow::Cow;
-use std::cell::Cell;
-use std::cmp::Ordering;
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
 use super::Reason;
-use crate::json::{Kind, Node};
+use crate::json::{Kind, Node, Span};
+
+/// What stands at one place of a resource, and must change if that place is hidden.
+#[derive(Clone, Copy)]
+pub(super) enum Target<'d> {
+    /// A value, and the reason that applies if it is hidden.
+    Value(Node<'d>, Reason),
+    /// A part of a mask or of `after_unknown`.
+    Mask(Node<'d>),
+    /// A path, of which the steps that end before `taken` lead here.
+    Path { path: Node<'d>, taken: u32 },
+}
+
+/// What hiding a place comes to, for one of its targets.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub(super) span: Span,
+    pub(super) effect: Effect,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Effect {
+    /// The value becomes its token.
+    Hide(Reason),
+    /// The part of a mask becomes whether it held a `true`.
+    Collapse,
+    /// These steps of a path go.
+    Cut,
+}
 
 /// From a container to one of its items.
 #[derive(Clone, PartialEq, Eq)]
@@ -20,178 +51,198 @@ pub(super) enum Step<'d> {
 impl<'d> Step<'d> {
     /// The items of a container, each with the step to it.
     pub(super) fn each(container: Node<'d>) -> impl Iterator<Item = (Self, Node<'d>)> {
-        let members = container.members().map(|(key, item)| (Self::key(key), item));
-        members
-            .chain(container.elements().enumerate().map(|(index, item)| (Self::Index(index), item)))
+        let members = container.members().map(|(key, item)| (Self::Key(text(key)), item));
+        let elements = container.elements().enumerate();
+        members.chain(elements.map(|(index, item)| (Self::Index(index), item)))
+    }
+}
+
+impl<'d> Target<'d> {
+    /// A path from its start.
+    pub(super) fn path(path: Node<'d>) -> Self {
+        Self::Path { path, taken: path.span().start() as u32 + 1 }
     }
 
-    /// A step as `replace_paths` writes it.
-    pub(super) fn written(step: Node<'d>) -> Option<Self> {
-        step.as_str().map(Self::Key).or_else(|| step.raw().parse().ok().map(Self::Index))
-    }
-
-    /// Indexes come before keys. Keys go by length first, which settles most comparisons.
+    /// Visits the targets one step further in.
     #[inline]
-    fn order(&self, other: &Step<'_>) -> Ordering {
-        match (self, other) {
-            (Self::Key(a), Step::Key(b)) => a.len().cmp(&b.len()).then_with(|| a.cmp(b)),
-            (Self::Index(a), Step::Index(b)) => a.cmp(b),
-            (Self::Index(_), Step::Key(_)) => Ordering::Less,
-            (Self::Key(_), Step::Index(_)) => Ordering::Greater,
+    pub(super) fn each_inner(self, mut visit: impl FnMut(Step<'d>, Self)) {
+        match self {
+            Self::Value(node, _) | Self::Mask(node) => {
+                Step::each(node).for_each(|(step, item)| visit(step, self.moved_to(item)));
+            }
+            Self::Path { path, taken } => {
+                let Some(next) = path.elements().from(taken as usize).next() else { return };
+                let step =
+                    next.as_str().map(Step::Key).or(next.raw().parse().ok().map(Step::Index));
+                let onward = Self::Path { path, taken: next.span().end() as u32 };
+                step.into_iter().for_each(|step| visit(step, onward));
+            }
         }
     }
 
-    #[inline(always)]
-    fn key(key: Node<'d>) -> Self {
-        Self::Key(key.as_str().unwrap_or_default())
-    }
-}
-
-/// Who marked a place, or something inside it.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Origin(u8);
-
-impl Origin {
-    pub(super) const BEFORE: Self = Self(1);
-    pub(super) const AFTER: Self = Self(2);
-    pub(super) const BOTH: Self = Self(3);
-    /// Neither mask.
-    pub(super) const DERIVED: Self = Self(0);
-}
-
-/// The marks at and under one place. With none, the place is in no tree.
-#[derive(Clone, Default)]
-pub(super) struct Marks<'d> {
-    /// Sorted and unique once [`Marks::settle`] has run. Empty if the place is marked whole.
-    inner: Vec<(Step<'d>, Marks<'d>)>,
-    origin: Origin,
-    /// Set when a value here was hidden whole because it has another shape than its marks.
-    misfit: Cell<bool>,
-}
-
-impl<'d> Marks<'d> {
-    /// The place itself.
-    pub(super) fn whole() -> Self {
-        Self::default()
+    /// The same for another reason.
+    pub(super) fn because(self, reason: Reason) -> Self {
+        match self {
+            Self::Value(value, _) => Self::Value(value, reason),
+            other => other,
+        }
     }
 
-    /// The given places inside this one, if there are any.
-    pub(super) fn inside(inner: impl IntoIterator<Item = (Step<'d>, Self)>) -> Option<Self> {
-        // Most places have one marked item, for which `collect` would make room four times over.
-        let mut rest = inner.into_iter();
-        let mut inner = vec![rest.next()?];
-        inner.extend(rest);
-        Some(Self { inner, ..Self::default() })
-    }
-
-    /// A quick test, which a key that is named `true` passes too.
-    pub(super) fn may_be_in(mask: Node<'_>) -> bool {
-        static TRUE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("true"));
-        TRUE.find(mask.raw().as_bytes()).is_some()
-    }
-
-    /// The places that hold a `true` in `mask`.
-    pub(super) fn of(mask: Node<'d>, origin: Origin) -> Option<Self> {
-        let marks = match mask.kind() {
-            Kind::Object | Kind::Array => Self::inside(
-                Step::each(mask).filter_map(|(step, item)| Some((step, Self::of(item, origin)?))),
-            ),
-            _ => (mask.as_bool() == Some(true)).then(Self::whole),
+    /// Hides the place where this stands. A null has nothing to hide, and stays.
+    pub(super) fn hide(self, hits: &mut Vec<Hit>) {
+        let (span, effect) = match self {
+            Self::Value(value, reason) if !value.is_null() => (value.span(), Effect::Hide(reason)),
+            Self::Mask(mask) if mask.is_container() => (mask.span(), Effect::Collapse),
+            Self::Path { path, taken } if path.elements().from(taken as usize).next().is_some() => {
+                ((taken as usize..path.span().end() - 1).into(), Effect::Cut)
+            }
+            _ => return,
         };
-        Some(Self { origin, ..marks? })
+        hits.push(Hit { span, effect });
     }
 
-    /// Every place that any of `all` marks, ready for looking up.
-    pub(super) fn union(all: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
-        let mut all = all.into_iter().flatten();
-        let mut union = all.next()?;
-        all.for_each(|mut other| union.absorb(&mut other));
-        union.settle();
-        Some(union)
-    }
-
-    fn absorb(&mut self, other: &mut Self) {
-        match (self.is_whole(), other.is_whole()) {
-            (true, false) => {}
-            (false, true) => *self = std::mem::take(other),
-            _ => {
-                self.origin.0 |= other.origin.0;
-                self.inner.append(&mut other.inner);
-            }
+    fn moved_to(self, node: Node<'d>) -> Self {
+        match self {
+            Self::Value(_, reason) => Self::Value(node, reason),
+            _ => Self::Mask(node),
         }
     }
 
-    fn settle(&mut self) {
-        self.inner.sort_by(|a, b| a.0.order(&b.0));
-        self.inner.dedup_by(|repeat, first| {
-            let is_repeat = repeat.0 == first.0;
-            if is_repeat {
-                first.1.absorb(&mut repeat.1);
+    fn node(self) -> Option<Node<'d>> {
+        match self {
+            Self::Value(node, _) | Self::Mask(node) => Some(node),
+            Self::Path { .. } => None,
+        }
+    }
+}
+
+/// A quick test, which a mask with a key that is named `true` passes too.
+#[inline]
+pub(super) fn may_hold_true(mask: Node<'_>) -> bool {
+    static TRUE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("true"));
+    match mask.raw() {
+        "true" => true,
+        raw => raw.len() >= "[true]".len() && TRUE.find(raw.as_bytes()).is_some(),
+    }
+}
+
+pub(super) fn holds_true(mask: Node<'_>) -> bool {
+    let mut holds = false;
+    mask.each_leaf(&mut |leaf| holds |= is_true(leaf));
+    holds
+}
+
+/// Adds a hit for each of `targets`, or each thing inside them, that `masks` mark. There are
+/// several masks for one place where a key is repeated. Hits may lie inside each other.
+pub(super) fn follow<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
+    match (masks, targets) {
+        ([], _) | (_, []) => return,
+        ([mask], [Target::Mask(itself)]) if mask.span() == itself.span() => return,
+        _ if masks.iter().copied().any(is_true) => {
+            return targets.iter().for_each(|target| target.hide(hits));
+        }
+        _ => {}
+    }
+
+    // A mask with a mark in it that has another shape than its value marks all of that value.
+    let marks_in = |kind| masks.iter().any(|&mask| mask.kind() == kind && holds_true(mask));
+    let marks_members = LazyCell::new(|| marks_in(Kind::Object));
+    let marks_elements = LazyCell::new(|| marks_in(Kind::Array));
+    let is_misfit = |target: &Target<'_>| match target {
+        Target::Value(value, _) if !value.is_null() => {
+            value.kind() != Kind::Object && *marks_members
+                || value.kind() != Kind::Array && *marks_elements
+        }
+        _ => false,
+    };
+    if targets.iter().any(is_misfit) {
+        let is_hidden = |it: &&Target<'_>| is_misfit(it) || !matches!(it, Target::Value(..));
+        targets.iter().filter(is_hidden).for_each(|target| target.hide(hits));
+    }
+    follow_members(masks, targets, hits);
+    follow_elements(masks, targets, hits);
+}
+
+fn follow_members<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
+    let members = masks.iter().flat_map(|mask| mask.members());
+    let mut marked: Vec<_> = members
+        .filter(|&(_, mask)| may_hold_true(mask))
+        .map(|(key, mask)| (text(key), mask))
+        .collect();
+    if marked.is_empty() {
+        return;
+    }
+    // Lengths settle most comparisons.
+    marked.sort_unstable_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
+    let lengths = marked.iter().fold(0u64, |all, (key, _)| all | 1 << (key.len() % 64));
+
+    let mut deeper = Vec::new();
+    for target in targets {
+        target.each_inner(|step, inner| {
+            let Step::Key(key) = step else { return };
+            if lengths >> (key.len() % 64) & 1 == 0 {
+                return;
             }
-            is_repeat
+            let first = marked.partition_point(|(it, _)| (it.len(), it) < (key.len(), &key));
+            match marked.get(first).filter(|(it, _)| *it == key) {
+                Some(&(_, mask)) if is_true(mask) => inner.hide(hits),
+                Some(_) => deeper.push((first, inner)),
+                None => {}
+            }
         });
-        self.inner.iter_mut().for_each(|(_, marks)| marks.settle());
     }
-
-    /// The same places, for an attribute that repeats the one they were found on.
-    pub(super) fn derived(&self) -> Self {
-        let inner = self.inner.iter().map(|(step, marks)| (step.clone(), marks.derived()));
-        Self { inner: inner.collect(), origin: Origin::DERIVED, misfit: Cell::new(false) }
+    deeper.sort_by_key(|&(first, _)| first);
+    for group in deeper.chunk_by(|a, b| a.0 == b.0) {
+        let from_first = &marked[group[0].0..];
+        let masks = from_first.iter().take_while(|(key, _)| *key == from_first[0].0);
+        let masks: Vec<_> = masks.map(|&(_, mask)| mask).collect();
+        follow(&masks, &group.iter().map(|&(_, target)| target).collect::<Vec<_>>(), hits);
     }
+}
 
-    pub(super) fn is_whole(&self) -> bool {
-        self.inner.is_empty()
+fn follow_elements<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
+    let is_list = |node: &Node<'_>| node.kind() == Kind::Array;
+    let mut lists: Vec<_> = masks.iter().copied().filter(is_list).map(Node::elements).collect();
+    if lists.is_empty() {
+        return;
     }
-
-    /// Whether the keys under this place are secret too. Ask once the values have been hidden.
-    pub(super) fn is_closed(&self) -> bool {
-        self.is_whole() || self.misfit.get()
-    }
-
-    #[inline]
-    pub(super) fn at(&self, step: &Step<'_>) -> Option<&Self> {
-        let found = self.inner.binary_search_by(|(candidate, _)| candidate.order(step)).ok()?;
-        Some(&self.inner[found].1)
-    }
-
-    /// Visits the items of `container` that have marks, with those marks.
-    #[inline]
-    pub(super) fn each_item<'n>(
-        &self,
-        container: Node<'n>,
-        mut visit: impl FnMut(Node<'n>, &Self),
-    ) {
-        for (key, item) in container.members() {
-            self.at(&Step::key(key)).into_iter().for_each(|marks| visit(item, marks));
-        }
-        for (index, item) in container.elements().enumerate() {
-            self.at(&Step::Index(index)).into_iter().for_each(|marks| visit(item, marks));
+    let (mut walked, mut paths) = (Vec::new(), Vec::new());
+    for &target in targets {
+        match target.node() {
+            Some(node) => walked.push((target, node.elements())),
+            None => target.each_inner(|step, onward| {
+                if let Step::Index(index) = step {
+                    paths.push((index, onward));
+                }
+            }),
         }
     }
+    paths.sort_by_key(|&(index, _)| std::cmp::Reverse(index));
 
-    /// Visits, in order, each value in `value` that these marks hide. `side` is the mask that
-    /// belongs to `value`.
-    pub(super) fn hide<'n>(
-        &self,
-        value: Node<'n>,
-        side: Origin,
-        visit: &mut impl FnMut(Node<'n>, Reason),
-    ) {
-        let fits = match (value.kind(), self.inner.first(), self.inner.last()) {
-            (Kind::Null, ..) => return,
-            (Kind::Object, Some((Step::Key(_), _)), _)
-            | (Kind::Array, _, Some((Step::Index(_), _))) => true,
-            _ => false,
-        };
-        if fits {
-            return self.each_item(value, |item, marks| marks.hide(item, side, visit));
+    let (mut masks, mut targets) = (Vec::new(), Vec::new());
+    for index in 0.. {
+        lists.retain_mut(|list| list.next().map(|mask| masks.push(mask)).is_some());
+        if lists.is_empty() {
+            break;
         }
-        self.misfit.set(!self.is_whole());
-        let reason = match self.origin {
-            Origin::DERIVED => Reason::Derived,
-            origin if origin.0 & side.0 == 0 => Reason::EitherSide,
-            _ => Reason::Marked,
-        };
-        visit(value, reason);
+        walked.retain_mut(|(outer, list)| {
+            list.next().map(|it| targets.push(outer.moved_to(it))).is_some()
+        });
+        while let Some((_, path)) = paths.pop_if(|(at, _)| *at == index) {
+            targets.push(path);
+        }
+        masks.retain(|&mask| may_hold_true(mask));
+        follow(&masks, &targets, hits);
+        masks.clear();
+        targets.clear();
     }
+}
+
+fn is_true(mask: Node<'_>) -> bool {
+    mask.as_bool() == Some(true)
+}
+
+#[inline(always)]
+fn text(key: Node<'_>) -> Cow<'_, str> {
+    key.as_str().unwrap_or_default()
 }

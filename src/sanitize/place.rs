@@ -3,9 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::marks::{Marks, Step};
-use crate::json::{Document, Kind, Node};
-use crate::plan::{Field, ResourceChange};
+use super::marks::{Step, Target};
 
 pub(super) const ANY_TYPE: &str = "*";
 
@@ -73,35 +71,39 @@ impl fmt::Display for Place {
 }
 
 impl Place {
-    pub(super) fn concerns(&self, change: &ResourceChange, plan: &Document<'_>) -> bool {
-        is_type(&self.resource_type, &change.resource_type(plan))
-    }
-
-    /// Where this place is in `change`. The masks count too, since they show unknown values' keys.
-    pub(super) fn find<'d>(
-        &self,
-        change: &ResourceChange,
-        plan: &'d Document<'d>,
-    ) -> Option<Marks<'d>> {
-        use Field::{After, AfterSensitive, AfterUnknown, Before, BeforeSensitive};
-
-        self.concerns(change, plan).then_some(())?;
-        let fields = [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive];
-        Marks::union(fields.map(|field| find(&self.path, change.get(field, plan)?)))
+    /// The steps to this place, if it is one in resources of this type.
+    pub(super) fn steps_in(&self, resource_type: &str) -> Option<Steps<'_>> {
+        is_type(&self.resource_type, resource_type).then_some(Steps(&self.path))
     }
 }
 
-fn find<'d>(path: &[String], value: Node<'d>) -> Option<Marks<'d>> {
-    let Some((wanted, rest)) = path.split_first() else { return Some(Marks::whole()) };
-    let index = wanted.parse().ok();
-    Marks::inside(Step::each(value).filter_map(|(step, item)| {
-        let onward = match &step {
-            _ if wanted == "*" => rest,
-            Step::Key(key) if key == wanted => rest,
-            Step::Index(at) if index == Some(*at) => rest,
-            Step::Index(_) if index.is_none() && item.kind() != Kind::Null => path,
-            _ => return None,
-        };
-        Some((step, find(onward, item)?))
-    }))
+/// What is left of the way to a [`Place`].
+#[derive(Clone, Copy)]
+pub(super) struct Steps<'p>(&'p [String]);
+
+impl Steps<'_> {
+    pub(super) fn have_arrived(self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What is left after `step`, unless that leads elsewhere.
+    pub(super) fn after(self, step: &Step<'_>) -> Option<Self> {
+        let Some((wanted, rest)) = self.0.split_first() else { return Some(self) };
+        match (step, wanted.parse::<usize>()) {
+            _ if wanted == "*" => Some(Self(rest)),
+            (Step::Key(key), _) => (key == wanted).then_some(Self(rest)),
+            (Step::Index(index), Ok(wanted)) => (*index == wanted).then_some(Self(rest)),
+            (Step::Index(_), Err(_)) => Some(self),
+        }
+    }
+
+    /// Visits what stands at the end of these steps in `target`.
+    pub(super) fn find<'d>(self, target: Target<'d>, visit: &mut impl FnMut(Target<'d>)) {
+        if self.have_arrived() {
+            return visit(target);
+        }
+        target.each_inner(|step, inner| {
+            self.after(&step).into_iter().for_each(|rest| rest.find(inner, visit));
+        });
+    }
 }

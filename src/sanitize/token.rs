@@ -3,17 +3,25 @@
 pub(crate) const TOKEN_PREFIX: &str = "sanitized:v1:";
 pub(crate) const TOKEN_LEN: usize = TOKEN_PREFIX.len() + 32;
 
-pub(crate) type Token = [u8; TOKEN_LEN];
+/// The first half of a MAC, which is all that a token shows of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Token([u8; 16]);
 
-/// The token for a MAC, of which it shows the first half.
-pub(super) fn spell(mac: &[u8]) -> Token {
-    let mut token = [0; TOKEN_LEN];
-    let (prefix, digits) = token.split_at_mut(TOKEN_PREFIX.len());
-    prefix.copy_from_slice(TOKEN_PREFIX.as_bytes());
-    for (pair, &byte) in digits.as_chunks_mut().0.iter_mut().zip(mac) {
-        *pair = hex_digits(byte);
+impl Token {
+    pub(super) fn of_mac(mac: &[u8]) -> Self {
+        Self(*mac.first_chunk().expect("a MAC has 32 bytes"))
     }
-    token
+
+    #[inline]
+    pub(crate) fn spell(self) -> [u8; TOKEN_LEN] {
+        let mut text = [0; TOKEN_LEN];
+        let (prefix, digits) = text.split_at_mut(TOKEN_PREFIX.len());
+        prefix.copy_from_slice(TOKEN_PREFIX.as_bytes());
+        for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(self.0) {
+            *pair = hex_digits(byte);
+        }
+        text
+    }
 }
 
 pub(super) fn hex_digits(byte: u8) -> [u8; 2] {
@@ -21,7 +29,6 @@ pub(super) fn hex_digits(byte: u8) -> [u8; 2] {
 }
 
 /// Whether `text` is one token and nothing else.
-#[cfg(any(feature = "rego", feature = "hcl"))]
 pub(crate) fn is_token(text: &str) -> bool {
     let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
     text.len() == TOKEN_LEN

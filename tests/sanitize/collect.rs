@@ -251,7 +251,6 @@ fn a_checkov_report_arrives_intact_but_for_the_secrets_that_it_quotes() {
         let mut input = scratch.run(&[&[&plan, "--reports", &reports], flags].concat()).ok().json();
         input["third_party_metadata"]["custom"]["checkov"].take()
     };
-    assert!(arrives("empty-tf115", &[]) == written);
     assert!(arrives("aws-stack-tf115", &["--marked-only"]) == written);
 
     let (plan, hidden) = (corpus::plan("aws-stack-tf115"), arrives("aws-stack-tf115", &[]));

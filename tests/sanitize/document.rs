@@ -4,25 +4,25 @@ use plan_sanitize::Attachments;
 use plan_sanitize::testing::Tuning;
 use serde_json::{Value, json};
 
+use crate::leaks;
 use crate::plans::{
     KEY_ID, entry, parse, plan_after, plan_of, reference, sanitize, sanitizer, utf16,
 };
+use crate::reference::Reference;
 use crate::reference::json::Json;
-use crate::reference::{Reference, assert_agrees};
 use crate::support::{Scratch, corpus, run};
 
 #[test]
 fn every_real_plan_gives_what_the_reference_gives() {
     let scratch = Scratch::new();
     let bench = ["bench/create.json", "bench/update.json"].map(corpus::path);
-    for path in corpus::plans().iter().map(corpus::Plan::path).chain(bench) {
+    let more = leaks::plans().into_iter().map(|plan| plan.path()).chain(bench);
+    for path in corpus::plans().iter().map(corpus::Plan::path).chain(more) {
         let plan = parse(&std::fs::read(&path).unwrap());
         for flags in [&[][..], &["--marked-only"]] {
-            let expected = Reference { marked_only: !flags.is_empty(), ..reference() }
-                .sanitize(&plan)
-                .unwrap();
+            let reference = Reference { marked_only: !flags.is_empty(), ..reference() };
             let output = scratch.run(&[&[path.as_str()], flags, &KEY_ID].concat()).ok();
-            assert_agrees(&output.stdout, &expected, &format!("{path} {flags:?}"));
+            reference.assert_agrees(&plan, &output.stdout, &format!("{path} {flags:?}"));
             assert_eq!(output.stderr, "");
         }
     }

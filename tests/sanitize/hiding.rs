@@ -143,9 +143,32 @@ fn a_copy_becomes_the_token_of_its_secret_and_the_text_around_it_stays() {
             r#""Se\\\"cret\\u003c1""#,
             r#""«"Se\"cret<1"»""#,
         ),
-        ("base64", r#"["Secret-1"]"#, r#""Basic U2VjcmV0LTE=""#, r#""Basic «"Secret-1"»""#),
+        ("base64", r#"["Secret-1"]"#, r#""Basic U2VjcmV0LTE=""#, r#""Basic «"U2VjcmV0LTE="»""#),
         ("not the tail of an escape", r#"["n-Secret"]"#, r#""\n-Secret""#, r#""\n-Secret""#),
-        ("not in a key", r#"["Secret-1"]"#, r#"{"Secret-1":0}"#, r#"{"Secret-1":0}"#),
+        ("in a key", r#"["Secret-1"]"#, r#"{"a Secret-1":0}"#, r#"{"a «"Secret-1"»":0}"#),
+        (
+            "not in an attribute's name",
+            r#"["my_secret"]"#,
+            r#"{"my_secret":0}"#,
+            r#"{"my_secret":0}"#,
+        ),
+        ("in a URL", r#"["Se cr/et1"]"#, r#""?a=Se+cr%2Fet1&b""#, r#""?a=«"Se cr/et1"»&b""#),
+        ("in XML", r#"["Se<cr&et1"]"#, r#""<a>Se&lt;cr&amp;et1</a>""#, r#""<a>«"Se<cr&et1"»</a>""#),
+        ("without its line end", r#"["Secret-1\n"]"#, r#""Secret-1!""#, r#""«"Secret-1"»!""#),
+        ("a string of JSON", r#"["{\"a\":\"Secret-1\"}"]"#, r#""Secret-1""#, r#""«"Secret-1"»""#),
+        ("decoded", r#"["U2VjcmV0LTE="]"#, r#""Secret-1""#, r#""«"Secret-1"»""#),
+        (
+            "in hex",
+            r#"["Secret-123"]"#,
+            r#""5365637265742d313233""#,
+            r#""«"5365637265742d313233"»""#,
+        ),
+        (
+            "its MD5",
+            r#"["hunter2"]"#,
+            r#""etag:2ab96390c7dbe3439de74d0c9b0b1767""#,
+            r#""etag:«"2ab96390c7dbe3439de74d0c9b0b1767"»""#,
+        ),
         ("not a number", r#"["12345678"]"#, "12345678", "12345678"),
     ];
     for (case, secrets, text, expected) in cases {
@@ -158,21 +181,31 @@ fn a_copy_becomes_the_token_of_its_secret_and_the_text_around_it_stays() {
 #[test]
 fn length_and_origin_decide_how_far_a_secret_is_sought() {
     let cases = [
-        // (secret, in its own resource, in others and in reports, everywhere if it is a variable)
-        ("Seven-7", false, false, false),
-        ("Eight-88", true, false, true),
-        ("éééé", true, false, true),
-        ("Fifteen-bytes-1", true, false, true),
-        ("Sixteen-bytes-16", true, true, true),
-        ("lowercaseletter", false, false, false),
-        ("lowercaseletters", true, true, true),
-        ("0.0.0.0/0", false, false, false),
-        ("192.168.100.100", false, false, false),
-        ("2001:db8:aaaa:bbbb::/64", false, false, false),
-        ("192.168.100.100/secret", true, true, true),
+        // (secret, in its own resource, in others, in reports, in resources if it is a variable)
+        ("k9Z", false, false, false, false),
+        ("seven77", false, false, true, false),
+        ("Pa55wd", true, true, true, true),
+        ("hunter22", true, false, true, true),
+        ("éééé", true, false, true, true),
+        ("Fifteen-letters", true, false, true, true),
+        ("Sixteen-letters-", true, true, true, true),
+        ("lowercaseletter", false, false, false, false),
+        ("lowercaseletters", true, true, true, true),
+        ("0.0.0.0/0", false, false, false, false),
+        ("192.168.100.100", false, false, false, false),
+        ("2001:db8:aaaa:bbbb::/64", false, false, false, false),
+        ("ap-southeast-2", false, false, false, false),
+        ("us-central1-a", false, false, false, false),
+        ("arn:aws:iam::aws:policy/AdministratorAccess", true, false, false, false),
+        ("ami-0abcdef1234567890", true, false, false, false),
+        ("db.c9akciq32.rds.amazonaws.com", true, false, false, false),
+        ("example-access-logs", true, false, false, false),
+        ("aws:PrincipalOrgID", true, false, false, false),
+        ("my-very-secret-words", true, true, true, true),
+        ("logs-7f3a9c1e5b2d", true, true, true, true),
     ];
     let scratch = Scratch::new();
-    for (secret, own, others, as_variable) in cases {
+    for (secret, own, others, in_reports, as_variable) in cases {
         let copy = format!(r#"{{"copy":"{secret}"}}"#);
         scratch.write("scan.custom.zenfra.json", &copy);
         let hidden = |plan: String| {
@@ -189,7 +222,7 @@ fn length_and_origin_decide_how_far_a_secret_is_sought() {
         );
         assert_eq!(
             hidden(plan_of(&format!("{other},{}", entry("t", &holder)))),
-            [others, own, others],
+            [others, own, in_reports],
             "{secret}"
         );
 
@@ -198,7 +231,11 @@ fn length_and_origin_decide_how_far_a_secret_is_sought() {
             "variables":{{"v":{{"value":{{"nested":["{secret}"]}}}}}},
             "configuration":{{"root_module":{{"variables":{{"v":{{"sensitive":true}}}}}}}}}}"#
         );
-        assert_eq!(hidden(variable), [as_variable; 3], "{secret} as a variable");
+        assert_eq!(
+            hidden(variable),
+            [as_variable, as_variable, in_reports],
+            "{secret} as a variable"
+        );
     }
 }
 
@@ -221,17 +258,5 @@ fn also_hide_warns_of_an_attribute_that_its_type_lacks() {
     {
         let outcome = Scratch::new().pipe(&["--also-hide", place], &plan).ok();
         assert_eq!(outcome.stderr.contains(place), warns, "{place}: {}", outcome.stderr);
-    }
-}
-
-#[test]
-fn a_copy_is_found_wherever_a_long_escaped_string_is_cut_for_searching() {
-    let (secret, hidden) = ("Sixteen-bytes-16", token(r#""Sixteen-bytes-16""#));
-    for length in (16 << 10) - 48..(16 << 10) + 48 {
-        let text = format!(r"\n{}\u0053ixteen-bytes-16\n", "-".repeat(length));
-        let plan = plan_after(&format!(r#"{{"s":"{secret}","copy":"{text}"}}"#), r#"{"s":true}"#);
-        let input = sanitize(plan);
-        let copy = first_change(&input)["after"]["copy"].as_str().unwrap();
-        assert_eq!(copy.trim_matches(['\n', '-']), hidden, "after {length} bytes");
     }
 }

@@ -12,6 +12,7 @@ mod context;
 mod document;
 mod hiding;
 mod keys;
+mod leaks;
 mod limits;
 mod mistakes;
 mod output;

@@ -32,21 +32,9 @@ fn survivors(flags: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn only_the_documented_kinds_of_secret_remain() {
-    let expected = [
-        // Re-encoded after the mark was lost.
-        "derived-tf115 CANARY-derived-encoded",
-        // Cut out of a marked value.
-        "derived-tf115 CANARY-derived-inner",
-        "derived-tofu111 CANARY-derived-encoded",
-        "derived-tofu111 CANARY-derived-inner",
-        // An instance key made with `nonsensitive()`.
-        "modules-tf115 CANARY-modules-index",
-        "modules-tofu111 CANARY-modules-index",
-        // A short copy in another resource.
-        "short-secrets-tf115 CANARY-s2x",
-    ];
-    assert_eq!(survivors(&[]), expected);
+fn no_secret_remains_in_either_shape() {
+    assert_eq!(survivors(&[]), [""; 0]);
+    assert_eq!(survivors(&["--shape", "plan"]), [""; 0]);
 }
 
 #[test]
@@ -90,7 +78,7 @@ fn ordinary_values_stay_visible() {
 }
 
 #[test]
-fn in_the_aws_plans_little_but_planted_secrets_is_hidden_beyond_the_masks() {
+fn in_the_aws_plans_nothing_but_planted_secrets_is_hidden_beyond_the_masks() {
     let mut others = std::collections::BTreeSet::new();
     for plan in corpus::plans().iter().filter(|plan| plan.name.starts_with("aws-")) {
         let marked =
@@ -110,6 +98,5 @@ fn in_the_aws_plans_little_but_planted_secrets_is_hidden_beyond_the_masks() {
             }
         }
     }
-    // AWS marks the value of every parameter, and this one's is the name of its own region.
-    assert_eq!(Vec::from_iter(others), [r#"aws_ssm_parameter.plain["zone"] region"#]);
+    assert_eq!(Vec::from_iter(others), [""; 0]);
 }

@@ -1,5 +1,10 @@
 //! Awkward shapes, large enough that work which grew faster than the plan would never finish.
 
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::Value;
 
 use crate::plans::{entry, list, plan_after, plan_of, token};
@@ -27,9 +32,33 @@ fn one_huge_string_marked_or_searched() {
 
 #[test]
 fn one_huge_secret_and_its_copy() {
-    let huge = format!(r#""{}-""#, "a".repeat(8 * MIB));
-    let after = after(plan_after(&format!(r#"[{huge},"{}-"]"#, "a".repeat(16 * MIB)), "[true]"));
-    assert!(after[1] == "a".repeat(8 * MIB) + &token(&huge));
+    let huge = format!("Start {}", "a ".repeat(4 * MIB));
+    let after = after(plan_after(&format!(r#"["{huge}.","<{huge}.>"]"#), "[true]"));
+    assert!(after[1] == format!("<{}>", token(&format!(r#""{huge}.""#))));
+}
+
+#[test]
+fn a_string_that_nearly_quotes_a_huge_secret_at_every_byte_is_hidden_whole() {
+    let [secret, text] = [8, 16].map(|mib| format!("\"{}-\"", "#".repeat(mib * MIB)));
+    assert_eq!(after(plan_after(&format!("[{secret},{text}]"), "[true]"))[1], token(&text));
+}
+
+#[test]
+fn a_gigabyte_of_zeros_in_gzip_is_hidden_whole() {
+    let mut member = GzEncoder::new(Vec::new(), Compression::best());
+    member.write_all(&vec![0; 16 * MIB]).unwrap();
+    let packed = format!(r#""{}""#, BASE64_STANDARD.encode(member.finish().unwrap().repeat(64)));
+    assert_eq!(after(plan_after(&packed, "false")), token(&packed));
+}
+
+#[test]
+fn names_and_formats_that_never_come_to_an_end() {
+    for start in
+        ["token=/", "password: \\\"", "a://b:", "-----BEGIN PRIVATE KEY-----", "ghp_", "secret "]
+    {
+        let text = format!(r#""{}""#, start.repeat(4 * MIB / start.len()));
+        assert!(after(plan_after(&text, "false")).is_string());
+    }
 }
 
 #[test]
@@ -73,12 +102,9 @@ fn one_key_repeated_100_000_times_in_a_value_and_its_mask() {
 
 #[test]
 fn fifty_thousand_secrets_with_a_common_prefix() {
-    let secret = |n: usize| {
-        format!("arn:aws:secretsmanager:eu-west-1:123456789012:secret:{:05}", n % 50_000)
-    };
+    let secret = |n: usize| format!("One long start that all of these have: {:05}", n % 50_000);
     let plan = plan_of(&list(50_000, |n| {
-        let (own, next, near_miss) =
-            (secret(n), secret(n + 1), secret(n).replace(":secret:", ":secret:x"));
+        let (own, next, near_miss) = (secret(n), secret(n + 1), secret(n).replace(": ", ":  "));
         entry(
             "t",
             &format!(r#""after":["{own}","<{next}>","{near_miss}"],"after_sensitive":[true]"#),
@@ -88,15 +114,15 @@ fn fifty_thousand_secrets_with_a_common_prefix() {
     for (entry, next) in entries.iter().zip(entries.iter().cycle().skip(1)) {
         let after = &entry["change"]["after"];
         assert_eq!(after[1], format!("<{}>", next["change"]["after"][0].as_str().unwrap()));
-        assert!(after[2].as_str().unwrap().starts_with("arn:aws:"));
+        assert!(after[2].as_str().unwrap().starts_with("One long"));
     }
 }
 
 #[test]
 fn many_short_secrets_in_one_resource() {
     let (secrets, copies) = (
-        list(100_000, |n| format!(r#""pin-{n:06}""#)),
-        list(100_000, |n| format!(r#""pin-{n:06}!""#)),
+        list(100_000, |n| format!(r#""pin {n:06}""#)),
+        list(100_000, |n| format!(r#""pin {n:06}!""#)),
     );
     let after = after(plan_after(&format!("[[{secrets}],[{copies}]]"), "[true]"));
     assert!(
@@ -113,7 +139,7 @@ fn secrets_inside_each_other_that_match_at_every_byte() {
     let secrets = list(1000, |n| format!(r#""{}""#, "A".repeat(16 + n)));
     let after =
         after(plan_after(&format!(r#"[[{secrets}],"{}"]"#, "A".repeat(16 * MIB)), "[true]"));
-    assert_eq!(after[1], token(&format!(r#""{}""#, "A".repeat(1015))));
+    assert_eq!(after[1], token(&format!(r#""{}""#, "A".repeat(16 * MIB))));
 }
 
 #[test]

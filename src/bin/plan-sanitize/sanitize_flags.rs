@@ -4,13 +4,31 @@ use std::path::{Path, PathBuf};
 
 use plan_sanitize::context::Context;
 use plan_sanitize::custom::Collection;
-use plan_sanitize::{Attachments, Key, Limits, Place, PolicyInput, Sanitizer, Source};
+use plan_sanitize::{Attachments, Key, Limits, Place, PolicyInput, Sanitizer, Shape, Source};
 
 use crate::collect::collect;
 use crate::failure::{Failure, tell};
 use crate::keys::KeyFlag;
 
 const MAX_CONTEXT: usize = 1 << 20;
+
+/// The value of `--shape`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum ShapeFlag {
+    /// The policy input
+    Input,
+    /// The whole plan, in Terraform's own format
+    Plan,
+}
+
+impl From<ShapeFlag> for Shape {
+    fn from(flag: ShapeFlag) -> Self {
+        match flag {
+            ShapeFlag::Input => Self::Input,
+            ShapeFlag::Plan => Self::Plan,
+        }
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sanitizing")]
@@ -87,8 +105,12 @@ impl SanitizeFlags {
     /// Whether any flag adds to the policy input or hides more of it.
     #[cfg(any(feature = "rego", feature = "hcl"))]
     pub fn shape_the_input(&self) -> bool {
-        let attached = [&self.context, &self.reports, &self.collection];
-        attached.iter().any(|path| path.is_some()) || !self.also_hide.is_empty()
+        self.attach_something() || !self.also_hide.is_empty()
+    }
+
+    /// Whether any flag adds to the policy input.
+    pub fn attach_something(&self) -> bool {
+        [&self.context, &self.reports, &self.collection].iter().any(|path| path.is_some())
     }
 
     pub fn resolve(&self) -> Result<Settings, Failure> {
@@ -119,8 +141,11 @@ impl SanitizeFlags {
     }
 }
 
-/// Lists what `--explain` asked for, and each `--also-hide` that found nothing.
+/// Lists what `--explain` asked for, each `--also-hide` that found nothing, and each unknown field.
 pub fn explain(input: &PolicyInput) {
+    for field in input.left_out() {
+        tell(format_args!("warning: left out `{field}`, which this release does not know"));
+    }
     for place in input.missed() {
         tell(format_args!(
             "warning: --also-hide {place} hid nothing: no resource of that type has the attribute"

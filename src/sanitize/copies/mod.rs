@@ -1,187 +1,243 @@
-//! Finds secrets inside other strings.
+//! Finds known secrets inside other strings: as they are, escaped, encoded or as digests.
 //!
-//! Few plans hold many copies, so the search has two rounds. The first sifts all visible text for
-//! the heads of secrets. Only secrets whose head turned up go into an automaton, and only values
-//! in which one turned up are read by it. Both rounds are linear whatever the secrets are.
+//! Few plans hold many copies. So the JSON of what is still visible is first sifted for the heads
+//! of secrets, and only the strings in which one turns up are read.
 
-mod automaton;
-mod matcher;
-mod secrets;
+mod dictionary;
+mod forms;
 mod sieve;
+
+use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use super::Batch;
-use super::edit::{Edit, within};
-use crate::json::{Document, Node, Span, string};
-use crate::plan::Field;
-use crate::tuning::{Tuning, prefetch_after};
-use matcher::{Matcher, replace_copies};
-pub(super) use secrets::Secrets;
-use secrets::{Head, LONG, SHORT, Sought};
-use sieve::{LongSieve, ShortSieve};
+use super::appearance::is_attribute_name;
+use super::detect::{self, Algorithms, Digest, Finding, Quote};
+use super::edit::{self, Edit, Replacement, within};
+use super::secrets::{Evidence, Reach, Scope, Secrets};
+use super::site::{Notes, Region, Revisit};
+use super::{Job, Reason};
+use crate::json::{Node, Positions, Span, string};
+use crate::tuning::prefetch_after;
+use dictionary::{Dictionary, Entry};
 
-/// The copies in each batch and then in each report, or an empty list if there are none at all.
-pub(super) fn find<'d>(
-    plan: &'d Document<'d>,
-    variables: &Secrets,
+/// Regions that lie closer together than this are sifted in one go.
+const SMALL_GAP: usize = 64;
+
+/// Seeks the sorted `secrets` in all that `notes` leave visible, and adds an edit for each copy.
+/// Gives, for each of `notes`, the strings that turned out to hold one, and what `then` adds.
+pub(super) fn hide(
+    job: &Job<'_>,
     secrets: &[Secrets],
-    batches: &[Batch],
-    reports: &[Node<'_>],
-    tuning: &Tuning,
-) -> Vec<Vec<Edit>> {
-    let long = || secrets.iter().chain([variables]).flat_map(|secrets| &secrets.long);
-    let local = secrets.iter().flat_map(|secrets| &secrets.local).map(|(_, sought)| sought);
-    let sieves = Sieves {
-        long: LongSieve::new(long().map(|sought| &sought.head)),
-        short: ShortSieve::new(local.chain(&variables.short).map(|sought| &sought.head)),
-        short_everywhere: !variables.short.is_empty(),
+    notes: &mut [&mut Notes<'_>],
+    then: impl Fn(&mut Notes<'_>, &mut Secrets) + Sync,
+) -> Vec<Secrets> {
+    let seen: HashSet<&Digest> = notes.iter().flat_map(|notes| &notes.digests).collect();
+    let algorithms = Algorithms::of(seen.iter().copied());
+    let prepared = job.tuning.run(job.size, secrets, |secrets| {
+        let texts = secrets.list().iter().map(|secret| secrets.text(secret));
+        let digests = texts.flat_map(|text| algorithms.digests(text));
+        (Entry::all_of(secrets), digests.filter(|it| seen.contains(it)).collect::<Vec<_>>())
+    });
+    let (entries, digests): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
+    let search = Search {
+        job,
+        secrets,
+        dictionary: Dictionary::new(&entries, job.key),
+        digests: digests.into_iter().flatten().collect(),
+        exact: OnceLock::new(),
+        notes_holders: !seen.is_empty(),
     };
-    if sieves.long.is_none() && sieves.short.is_none() {
-        return Vec::new();
-    }
-
-    let size = plan.text().len() + reports.iter().map(|report| report.raw().len()).sum::<usize>();
-    let subjects =
-        batches.iter().zip(secrets).map(|(batch, secrets)| Task::Changes(batch, secrets));
-    let sifted =
-        tuning.run(size, subjects.chain(reports.iter().copied().map(Task::Report)), |task| {
-            let mut sifter =
-                Sifter { sieves: &sieves, seen: HashSet::default(), room: 0, window: Vec::new() };
-            (sifter.suspects(task, plan), sifter.seen, sifter.room)
-        });
-
-    let seen: HashSet<&Head> = sifted.iter().flat_map(|(_, seen, _)| seen).collect();
-    if seen.is_empty() {
-        return Vec::new();
-    }
-    let room = sifted.iter().map(|&(.., room)| room).max().unwrap_or(0);
-    let was_seen = |sought: &&Sought| seen.contains(&sought.head);
-    let everywhere = Matcher::new(long().chain(&variables.short).filter(was_seen), room, plan);
-    tuning.run(size, &sifted, |(suspects, ..)| {
-        let mut copies = Vec::new();
-        for Subject { values, edits, local } in suspects {
-            let own =
-                Matcher::new(local.iter().map(|(_, sought)| sought).filter(was_seen), room, plan);
-            let matchers = [everywhere.as_ref(), own.as_ref()];
-            for &value in values.iter().flatten().filter(|_| matchers.iter().any(Option::is_some)) {
-                each_visible_string(value, edits, &mut |string, text| {
-                    let mut is_suspect = false;
-                    sieves.sift(text.as_bytes(), own.is_some(), &mut |_| is_suspect = true);
-                    if is_suspect {
-                        replace_copies(matchers, string, text, &mut copies);
-                    }
-                });
-            }
-        }
-        copies
+    job.tuning.run(job.size, notes, |notes| {
+        let mut further = search.in_notes(notes);
+        then(notes, &mut further);
+        further
     })
 }
 
-/// One task's share of the text to search.
-enum Task<'a> {
-    Changes(&'a Batch, &'a Secrets),
-    Report(Node<'a>),
+struct Search<'s> {
+    job: &'s Job<'s>,
+    secrets: &'s [Secrets],
+    dictionary: Option<Dictionary<'s>>,
+    /// Those of the digests in the plan that are of a secret.
+    digests: HashSet<Digest>,
+    /// The secrets that are sought as whole strings.
+    exact: OnceLock<HashSet<&'s str>>,
+    /// The plan has digests, and one may be of a string that holds a copy.
+    notes_holders: bool,
 }
 
-/// The two sides of a change, or a report, with what is already replaced there and the secrets
-/// that are sought only there.
-struct Subject<'a> {
-    values: [Option<Node<'a>>; 2],
-    edits: &'a [Edit],
-    local: &'a [(Span, Sought)],
+/// What one task has found.
+#[derive(Default)]
+struct Found {
+    edits: Vec<Edit>,
+    holders: Secrets,
 }
 
-struct Sieves {
-    long: Option<LongSieve>,
-    short: Option<ShortSieve>,
-    short_everywhere: bool,
-}
-
-impl Sieves {
-    fn sift(&self, text: &[u8], has_local: bool, found: &mut impl FnMut(Head)) {
-        if let Some(long) = &self.long {
-            long.sift(text, found);
-        }
-        if let Some(short) = self.short.as_ref().filter(|_| has_local || self.short_everywhere) {
-            short.sift(text, found);
-        }
-    }
-}
-
-/// The first round, for one task.
-struct Sifter<'s> {
-    sieves: &'s Sieves,
-    seen: HashSet<Head>,
-    /// The longest stretch of visible text in which a head was seen.
-    room: usize,
-    window: Vec<u8>,
-}
-
-impl Sifter<'_> {
-    /// Those of the task's subjects in which the head of a secret may stand.
-    fn suspects<'a>(&mut self, task: Task<'a>, plan: &'a Document<'a>) -> Vec<Subject<'a>> {
-        let is_suspect = |subject: &Subject<'_>| {
-            let [before, after] = subject.values;
-            // Equal sides have equal edits, so one look serves both.
-            let after = after.filter(|after| before.map(Node::raw) != Some(after.raw()));
-            let sides = before.into_iter().chain(after);
-            sides.fold(false, |any, side| {
-                any | self.sift_value(side, subject.edits, !subject.local.is_empty())
-            })
-        };
-        match task {
-            Task::Report(report) => {
-                let subject = Subject { values: [Some(report), None], edits: &[], local: &[] };
-                Some(subject).into_iter().filter(is_suspect).collect()
-            }
-            Task::Changes(batch, secrets) => {
-                let subjects = batch.iter().map(|(change, edits)| {
-                    prefetch_after(plan.text(), change.span.range());
-                    let values = [Field::Before, Field::After].map(|side| change.get(side, plan));
-                    Subject { values, edits, local: secrets.local_to(change.span) }
-                });
-                subjects.filter(is_suspect).collect()
+impl<'s> Search<'s> {
+    fn in_notes(&self, notes: &mut Notes<'_>) -> Secrets {
+        let mut found = Found::default();
+        if let Some(dictionary) = &self.dictionary {
+            let is_next_to = |a: &Region, b: &Region| {
+                a.scope == b.scope && b.span.start().wrapping_sub(a.span.end()) < SMALL_GAP
+            };
+            let mut heads = Vec::new();
+            for regions in notes.regions.chunk_by(is_next_to) {
+                sift(dictionary, notes, regions, &mut heads);
+                let mut positions = Positions::new(&heads);
+                for &region in regions.iter().filter(|_| !heads.is_empty()) {
+                    positions.each_string(
+                        notes.document.node(region.span),
+                        &mut |string, is_key| {
+                            self.in_string(dictionary, string, is_key, region, &mut found);
+                        },
+                    );
+                }
+                heads.clear();
             }
         }
-    }
-
-    /// Sifts what `edits` leave of `value`, keys and punctuation too: telling those from strings
-    /// would cost more than the rare false alarm.
-    fn sift_value(&mut self, value: Node<'_>, edits: &[Edit], has_local: bool) -> bool {
-        let text = value.document().text();
-        let (mut found, mut start) = (false, value.span().start());
-        for edit in within(edits, value.span()) {
-            found |= self.sift_spelled(&text[start..edit.span.start()], has_local);
-            start = edit.span.end();
+        for &Revisit { string, has_encoding } in &notes.revisits {
+            if has_encoding && self.dictionary.is_some() || !self.digests.is_empty() {
+                self.in_encodings(notes.document.node(string.span), string, &mut found);
+            }
         }
-        found | self.sift_spelled(&text[start..value.span().end()], has_local)
+        for region in notes.regions.iter().filter(|region| region.scope == Scope::Outside) {
+            self.as_whole_strings(notes.document.node(region.span), &mut found);
+        }
+        if !found.edits.is_empty() {
+            notes.edits.append(&mut found.edits);
+            edit::settle(&mut notes.edits);
+        }
+        found.holders
     }
 
-    fn sift_spelled(&mut self, spelled: &str, has_local: bool) -> bool {
-        let mut found = false;
-        string::each_window(spelled, LONG - 1, &mut self.window, |text| {
-            self.sieves.sift(text, has_local, &mut |head| {
-                found = true;
-                self.room = self.room.max(spelled.len());
-                self.seen.insert(head);
+    fn in_string(
+        &self,
+        dictionary: &Dictionary<'_>,
+        string: Node<'_>,
+        is_key: bool,
+        region: Region,
+        found: &mut Found,
+    ) {
+        let text = string.as_str().unwrap_or_default();
+        // A rule that reads an attribute would not notice that it had gone.
+        if is_key && is_attribute_name(&text) {
+            return;
+        }
+        let (mut edits, mut is_searched) = (Vec::<Edit>::new(), true);
+        region.each_part(&text, |offset, part| {
+            let searched = dictionary.each_copy(part, region.scope, |copy, token| {
+                let (start, end) = (offset + copy.start, offset + copy.end);
+                match edits
+                    .last_mut()
+                    .filter(|last| last.span.start() < start && start < last.span.end())
+                {
+                    Some(last) => last.span = (last.span.start()..end.max(last.span.end())).into(),
+                    None => {
+                        edits.push(Edit::new(start..end, Replacement::Part(token), Reason::Copy))
+                    }
+                }
+            });
+            is_searched &= searched.is_ok();
+        });
+        self.keep(string, &text, is_searched.then_some(edits), region.scope, found);
+    }
+
+    /// Hides each digest of a secret in `string`, and each encoding that holds a copy or a digest.
+    fn in_encodings(&self, string: Node<'_>, region: Region, found: &mut Found) {
+        let text = string.as_str().unwrap_or_default();
+        let mut edits = Vec::<Edit>::new();
+        region.each_part(&text, |offset, part| {
+            // This stayed within its budget when it was first read.
+            let _ = detect::inspect(self.job.tuning.level, part, &mut |range, finding| {
+                let span = Span::from(offset + range.start..offset + range.end);
+                let reason = match finding {
+                    _ if edits.last().is_some_and(|last| last.span == span) => return,
+                    Finding::Digest(digest) if self.digests.contains(&digest) => Reason::Digest,
+                    Finding::Decoded(decoded) if self.has_copy(decoded, region.scope) => {
+                        Reason::Encoded
+                    }
+                    _ => return,
+                };
+                let token = self.job.key.token_of_text(&part[range]);
+                edits.push(Edit::new(span, Replacement::Part(token), reason));
             });
         });
-        found
+        self.keep(string, &text, Some(edits), region.scope, found);
+    }
+
+    fn has_copy(&self, text: &str, scope: Scope) -> bool {
+        let mut has_copy = false;
+        let search =
+            |dictionary: &Dictionary<'_>| dictionary.each_copy(text, scope, |_, _| has_copy = true);
+        self.dictionary.as_ref().map(search).is_some_and(|searched| searched.is_err()) || has_copy
+    }
+
+    /// Hides the strings in `value`, and those quoted in them, that are equal to a tiny secret.
+    fn as_whole_strings(&self, value: Node<'_>, found: &mut Found) {
+        let exact = self.exact.get_or_init(|| {
+            let of = |all: &'s Secrets| {
+                all.list().iter().filter(|it| it.reach == Reach::Exact).map(move |it| all.text(it))
+            };
+            self.secrets.iter().flat_map(of).collect()
+        });
+        if exact.is_empty() {
+            return;
+        }
+        value.each_leaf(&mut |leaf| {
+            let Some(text) = leaf.as_str() else { return };
+            let mut edits = Vec::new();
+            let mut compare = |range: std::ops::Range<usize>, quoted: &str| {
+                if exact.contains(quoted) {
+                    let token = self.job.key.token_of_text(quoted);
+                    edits.push(Edit::new(range, Replacement::Part(token), Reason::Copy));
+                }
+            };
+            compare(0..text.len(), &text);
+            Quote::each_value(&text, compare);
+            self.keep(leaf, &text, Some(edits), Scope::Outside, found);
+        });
+    }
+
+    /// Takes the `edits` of the `text` of `string`, which are `None` if it could not be searched.
+    fn keep(
+        &self,
+        string: Node<'_>,
+        text: &str,
+        edits: Option<Vec<Edit>>,
+        scope: Scope,
+        found: &mut Found,
+    ) {
+        match edits {
+            Some(edits) if edits.is_empty() => return,
+            Some(edits) => found.edits.extend(edit::in_document(string, edits)),
+            None => found.edits.push(self.job.key.hide_string(string, text, Reason::Unsearchable)),
+        }
+        if self.notes_holders {
+            found.holders.note(text, Evidence::HoldsOne, scope);
+        }
     }
 }
 
-/// Visits the strings in `value` that `edits` leave visible and that could hold a secret.
-fn each_visible_string(value: Node<'_>, edits: &[Edit], visit: &mut impl FnMut(Node<'_>, &str)) {
-    let mut hidden = within(edits, value.span()).iter().peekable();
-    value.each_leaf(&mut |leaf| {
-        while hidden.next_if(|edit| edit.span.end() <= leaf.span().start()).is_some() {}
-        let is_visible = hidden.peek().is_none_or(|edit| leaf.span().start() < edit.span.start());
-        if is_visible
-            && leaf.raw().len() >= SHORT + 2
-            && let Some(text) = leaf.as_str()
-        {
-            visit(leaf, &text);
-        }
-    });
+/// Lists, in order, where a head may stand in what is visible of `regions`.
+///
+/// Keys and punctuation are sifted too: telling those from strings would cost more than the rare
+/// false alarm. A rare escape could hide a head, and so counts as one.
+fn sift(
+    dictionary: &Dictionary<'_>,
+    notes: &Notes<'_>,
+    regions: &[Region],
+    heads: &mut Vec<usize>,
+) {
+    let (json, scope) = (notes.document.text(), regions[0].scope);
+    let (mut start, end) = (regions[0].span.start(), regions[regions.len() - 1].span.end());
+    prefetch_after(json, start..end);
+    let hidden = within(&notes.edits, (start..end).into()).iter().filter(|edit| !edit.is_part());
+    for hidden in hidden.map(|edit| edit.span.range()).chain([end..end]) {
+        let visible = &json[start..hidden.start];
+        dictionary.sift(visible.as_bytes(), scope, &mut |at, _| heads.push(start + at));
+        string::each_rare_escape(visible, dictionary.has_html, |at| heads.push(start + at));
+        start = hidden.end.min(end);
+    }
+    heads.sort_unstable();
 }

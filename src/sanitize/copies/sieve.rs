@@ -1,9 +1,6 @@
 //! Rules out nearly all text as holding the head of a secret, reading only samples of it.
 
-use super::secrets::{Head, LONG, SHORT};
-
-pub(super) type LongSieve = Sieve<LONG, 8>;
-pub(super) type ShortSieve = Sieve<SHORT, 4>;
+use super::forms::Head;
 
 /// Finds heads of `HEAD` bytes. It may report text that is none, and never misses one.
 ///
@@ -30,25 +27,25 @@ impl<const HEAD: usize, const SAMPLE: usize> Sieve<HEAD, SAMPLE> {
         Some(sieve)
     }
 
-    /// Reports each stretch of `text` that may be a head.
+    /// Reports, in order, each stretch of `text` that may be a head, and where it starts.
     #[inline]
-    pub(super) fn sift(&self, text: &[u8], found: &mut impl FnMut(Head)) {
+    pub(super) fn sift(&self, text: &[u8], found: &mut impl FnMut(usize, &Head)) {
         let mut at = Self::STRIDE - 1;
         while let Some(sample) = text.get(at..at + SAMPLE) {
             if self.samples.may_hold(number(sample)) {
-                self.look_closer(&text[at + 1 - Self::STRIDE..], found);
+                self.look_closer(text, at + 1 - Self::STRIDE, found);
             }
             at += Self::STRIDE;
         }
     }
 
     #[cold]
-    fn look_closer(&self, text: &[u8], found: &mut impl FnMut(Head)) {
-        for window in text.windows(HEAD).take(Self::STRIDE) {
+    fn look_closer(&self, text: &[u8], from: usize, found: &mut impl FnMut(usize, &Head)) {
+        for (window, start) in text[from..].windows(HEAD).take(Self::STRIDE).zip(from..) {
             let mut head = Head::default();
             head[..HEAD].copy_from_slice(window);
             if self.heads.may_hold(fold(&head)) {
-                found(head);
+                found(start, &head);
             }
         }
     }
@@ -64,6 +61,11 @@ fn number(bytes: &[u8]) -> u64 {
 #[inline]
 fn fold(head: &Head) -> u64 {
     number(&head[..8]).wrapping_mul(MIXER).rotate_left(32) ^ number(&head[8..])
+}
+
+/// A number that depends on every byte of `head`, in its low bits too.
+pub(super) fn hash(head: &Head) -> u32 {
+    (fold(head).wrapping_mul(MIXER) >> 32) as u32
 }
 
 /// The golden ratio's bits: multiplying by them stirs every bit of a number into its high ones.

@@ -4,8 +4,8 @@
 
 use arbitrary::Unstructured;
 
-use crate::reference::copies;
 use crate::reference::json::{Json, Step, Text};
+use crate::reference::leaks;
 
 const KEYS: &[&str] = &[
     "a",
@@ -18,6 +18,8 @@ const KEYS: &[&str] = &[
     "set_sensitive",
     "metadata",
     "manifest",
+    "object",
+    "password",
     "content",
     "id",
     "content_md5",
@@ -28,8 +30,14 @@ const KEYS: &[&str] = &[
     "😀",
     "a\"\\\n",
 ];
-const TYPES: &[&str] =
-    &["aws_instance", "terraform_data", "helm_release", "local_file", "local_sensitive_file"];
+const TYPES: &[&str] = &[
+    "aws_instance",
+    "terraform_data",
+    "helm_release",
+    "kubernetes_manifest",
+    "local_file",
+    "local_sensitive_file",
+];
 const ACTIONS: &[&str] = &["create", "update", "delete", "forget", "no-op", "read", "future"];
 const FRAGMENTS: &[&str] = &[
     "",
@@ -65,7 +73,7 @@ pub struct Generator<'b> {
     bytes: Unstructured<'b>,
     /// Every string value so far, for later ones to copy.
     written: Vec<String>,
-    /// Off for variables, whose strings need a token only if a copy happens to be found.
+    /// Off outside resource changes, where only the plan's own shape needs a token for a string.
     lone_surrogates: bool,
 }
 
@@ -146,7 +154,7 @@ impl<'b> Generator<'b> {
                 return this.pick(FRAGMENTS).to_owned();
             }
             let earlier = this.below(this.written.len());
-            this.pick(&copies::forms(&this.written[earlier]))
+            this.pick(&leaks::forms(&this.written[earlier]))
         });
         let text = pieces.concat();
         if (8..200).contains(&text.len()) {
@@ -299,14 +307,23 @@ impl<'b> Generator<'b> {
             variables.push((*name, self.object(vec![("value", value)])));
             declarations.push((*name, self.record(Vec::new(), vec![("sensitive", sensitive)])));
         }
-        self.lone_surrogates = true;
         let root_module = Json::object([("variables", self.record(declarations, Vec::new()))]);
         let output = Json::object([("actions", self.actions()), ("after", self.value(0))]);
         let check = vec![
             ("address", self.members(2, 0)),
             ("status", Json::string("pass")),
-            ("instances", self.value(1)),
+            ("instances", Json::Array(vec![Json::object([("problems", self.value(1))])])),
         ];
+
+        let resource = Json::object([
+            ("values", self.members(3, 1)),
+            ("sensitive_values", Json::Bool(self.one_in(2))),
+        ]);
+        let state = Json::object([(
+            "root_module",
+            Json::object([("resources", Json::Array(vec![resource]))]),
+        )]);
+        self.lone_surrogates = true;
 
         let required = vec![
             ("format_version", Json::string("1.2")),
@@ -318,10 +335,28 @@ impl<'b> Generator<'b> {
             ("configuration", Json::object([("root_module", root_module)])),
             ("output_changes", Json::object([("o", output)])),
             ("checks", Json::Array(vec![self.record(check, Vec::new())])),
-            ("prior_state", self.members(2, 2)),
+            ("prior_state", Json::object([("values", state)])),
             ("errored", Json::Bool(self.one_in(2))),
         ];
         self.record(required, optional)
+    }
+
+    /// `value` with its strings and keys spelled in any way.
+    pub fn respell(&mut self, value: &Json) -> Json {
+        match value {
+            Json::String(text) => Json::String(self.spell(&text.value)),
+            Json::Array(elements) => {
+                Json::Array(elements.iter().map(|it| self.respell(it)).collect())
+            }
+            Json::Object(members) => {
+                let members = members
+                    .iter()
+                    .map(|(key, it)| (key.value.as_str(), self.respell(it)))
+                    .collect();
+                self.record(members, Vec::new())
+            }
+            scalar => scalar.clone(),
+        }
     }
 
     /// The text of `value`, compact or spaced out, slid along the scanner's blocks by leading whitespace.

@@ -1,17 +1,20 @@
 //! What must hold for any bytes. `fuzz/` feeds these from libFuzzer, and `seeded.rs` from a fixed seed.
 
 pub mod generate;
+mod planted;
 
 use std::collections::HashSet;
 
 use plan_sanitize::custom::{Collection, FileStatus};
 use plan_sanitize::testing::{self, Tuning};
-use plan_sanitize::{Attachments, Key, Sanitizer};
+use plan_sanitize::{Attachments, Key, Limits, PolicyInput, Sanitizer, Shape};
 use serde::de::IgnoredAny;
 
 use crate::reference::json::{Json, Step};
-use crate::reference::{self, Reference};
+use crate::reference::leaks::Readable;
+use crate::reference::{self, Reference, parse_compact};
 use generate::Generator;
+use planted::{ORDINARY, Planted};
 
 const KEY: &str = "a-key-for-generated-plans-0123456789";
 
@@ -72,9 +75,14 @@ pub fn canonical(bytes: &[u8]) {
     }
 }
 
-/// A generated plan gives the reference's document, and no planted secret is left in it.
+/// A generated plan gives the reference's document, and no secret is left in it in either shape.
 pub fn plan(bytes: &[u8]) {
     let mut generator = Generator::new(bytes);
+    if generator.one_in(2) { planted_plan(generator) } else { arbitrary_plan(generator) }
+}
+
+/// Values and masks of any shape, around strings that overlap in all ways.
+fn arbitrary_plan(mut generator: Generator<'_>) {
     let (task_size, marked_only) = (generator.below(400), generator.one_in(5));
     let tuning = generator.pick(&tunings(task_size));
     let mut sanitizer =
@@ -107,50 +115,47 @@ pub fn plan(bytes: &[u8]) {
         text.trim_start()
     );
     let input = sanitizer.sanitize(text.as_bytes(), &attachments);
-    let Some(expected) = reference.sanitize(&plan) else {
+    if reference.sanitize(&plan).is_none() {
         return assert_eq!(input.err().map(|error| error.code()), Some("lone_surrogate"), "{case}");
-    };
+    }
     let input = input.unwrap_or_else(|error| panic!("{error}: {case}"));
-    reference::assert_agrees(input.as_bytes(), &expected, &case);
+    reference.assert_agrees(&plan, input.as_bytes(), &case);
+    in_its_own_shape(&sanitizer, &text, &case);
+}
 
-    if !marked_only {
-        let output = Json::parse(std::str::from_utf8(input.as_bytes()).unwrap()).unwrap();
-        let changes = output.get("terraform").get("resource_changes").elements().iter();
-        let sides =
-            changes.flat_map(|entry| ["before", "after"].map(|side| entry.get("change").get(side)));
-        let values =
-            sides.chain([output.get("third_party_metadata").get("custom")]).flat_map(Json::strings);
-        let secrets = plainly_marked_secrets(&plan);
-        for value in values.flat_map(around_tokens) {
-            assert!(
-                !secrets.iter().any(|secret| value.contains(secret)),
-                "{value:?} leaks: {case}"
-            );
-        }
+/// No planted secret is left in either shape, however the plan is spelled, and what is ordinary stays.
+fn planted_plan(mut generator: Generator<'_>) {
+    let task_size = generator.below(400);
+    let tuning = generator.pick(&tunings(task_size));
+    let sanitizer = Sanitizer::new(Key::new(KEY).unwrap().with_id("k")).tuned(tuning);
+    let reference = Reference { key: KEY.into(), key_id: "k".into(), ..Reference::default() };
+    let planted = Planted::new(&mut generator);
+    let plan = generator.respell(&Json::parse(&planted.to_json().to_string()).unwrap());
+    let text = generator.text(&plan);
+    let case = format!("{tuning:?}\n{plan}");
+
+    let input = sanitizer.sanitize(text.as_bytes(), &Attachments::default()).unwrap();
+    reference.assert_agrees(&plan, input.as_bytes(), &case);
+    for output in
+        [parse_compact(input.as_bytes(), &case), in_its_own_shape(&sanitizer, &text, &case)]
+    {
+        reference::assert_gone(&planted.secrets, &output, &case);
+        let readable = Readable::of(&output);
+        assert!(ORDINARY.iter().all(|text| readable.shows(text)), "{case}\n{output}");
     }
 }
 
-/// The text outside tokens, whose digits could by chance complete a secret.
-fn around_tokens(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.split("sanitized:v1:").enumerate();
-    parts.map(|(n, part)| if n == 0 { part } else { &part[32..] })
-}
-
-/// The long strings at or under a `true` of their own mask, found without the reference's rules.
-fn plainly_marked_secrets(plan: &Json) -> Vec<&str> {
-    let mut secrets = Vec::new();
-    for change in plan.get("resource_changes").elements().iter().map(|entry| entry.get("change")) {
-        for side in ["before", "after"] {
-            let masks = change.get(&format!("{side}_sensitive")).descendants();
-            for (place, value) in change.get(side).descendants() {
-                if masks.contains(&(place, &Json::Bool(true))) {
-                    secrets.extend(value.strings());
-                }
-            }
-        }
-    }
-    secrets.retain(|secret| secret.len() >= 16 && reference::copies::is_sought(secret));
-    secrets
+/// The sanitized plan, which must open again and give the very policy input that the raw one gives.
+fn in_its_own_shape(sanitizer: &Sanitizer, plan: &str, case: &str) -> Json {
+    let none = Attachments::default();
+    let whole = sanitizer.clone().shape(Shape::Plan).explain(true).sanitize(plan.as_bytes(), &none);
+    let whole = whole.unwrap_or_else(|error| panic!("{error}: {case}"));
+    let opened = PolicyInput::open(whole.as_bytes(), &Limits::default()).unwrap();
+    let [derived, direct] =
+        [sanitizer.input_of(&opened, &none), sanitizer.sanitize(plan.as_bytes(), &none)]
+            .map(|input| parse_compact(input.unwrap().as_bytes(), case));
+    assert!(derived == direct, "{case}\nderived: {derived}\n direct: {direct}");
+    parse_compact(whole.as_bytes(), case)
 }
 
 fn keeps_the_report_rules(report: &Json) -> bool {

@@ -35,16 +35,22 @@ impl Marks {
     pub fn with_derived(&self, kind: &str, sides: &[&Json]) -> Self {
         let mut all = self.0.clone();
 
-        let mirrors = [(true, "tags", "tags_all"), (kind == "terraform_data", "input", "output")];
+        let mirrors = [
+            (true, "tags", "tags_all"),
+            (kind == "terraform_data", "input", "output"),
+            (kind == "kubernetes_manifest", "manifest", "object"),
+        ];
         for (_, from, to) in mirrors.into_iter().filter(|(applies, ..)| *applies) {
             let inside = self.0.iter().filter_map(|mark| mark.strip_prefix(&[Step::key(from)]));
             all.extend(inside.map(|rest| [&[Step::key(to)], rest].concat()));
         }
 
         let (sources, targets): (&[&str], &[&str]) = match kind {
-            "helm_release" => {
-                (&["values", "set", "set_list", "set_sensitive"], &["metadata", "manifest"])
-            }
+            "helm_release" => (
+                &["values", "set", "set_list", "set_sensitive"],
+                &["metadata", "manifest", "resources"],
+            ),
+            "kubectl_manifest" => (&["yaml_body"], &["yaml_body_parsed"]),
             "local_file" | "local_sensitive_file" => (
                 &["content", "content_base64", "sensitive_content"],
                 &[

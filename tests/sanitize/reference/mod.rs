@@ -1,15 +1,18 @@
 //! The policy input, built the slow and obvious way from a tree, for the product to be compared with.
 //!
 //! It shares no code with the product, and expects a plan whose own fields have the right types.
+//! It says exactly what masks do. Of the search in other strings it says what must be gone, and
+//! that nothing but tokens may take its place.
 
-pub mod copies;
 mod hidden;
 pub mod json;
+pub mod leaks;
 mod marks;
+pub mod secrets;
 pub mod token;
 
-use copies::Sought;
-use json::{Json, Place, Step};
+use json::{Json, Place, Step, Text};
+use leaks::Readable;
 use marks::Marks;
 
 /// The reference sanitizer, for a run without a context.
@@ -25,19 +28,31 @@ pub struct Reference {
 }
 
 impl Reference {
-    /// The policy input, or `None` if a value that must become a token has no canonical form.
-    pub fn sanitize(&self, plan: &Json) -> Option<Json> {
-        let entries = plan.get("resource_changes").elements();
-        let mut everywhere = Vec::new();
-        if !self.marked_only {
-            everywhere.extend(variable_secrets(plan));
-            everywhere.extend(
-                entries.iter().flat_map(marked_secrets).filter(|secret| secret.len() >= 16),
+    /// Panics unless `output` is the policy input for `plan`, compact and ending in a newline.
+    #[track_caller]
+    pub fn assert_agrees(&self, plan: &Json, output: &[u8], case: &str) {
+        let actual = parse_compact(output, case);
+        let expected = self.sanitize(plan).expect("every marked value has a token");
+        if self.marked_only {
+            return assert!(
+                actual == expected,
+                "{case}\n  product: {actual}\nreference: {expected}"
             );
         }
+        assert_eq!(actual.get("zenfra"), expected.get("zenfra"), "{case}");
+        assert_only_tokens_differ(&expected, &actual, case);
 
-        let entries =
-            entries.iter().map(|entry| self.entry(entry, &everywhere)).collect::<Option<_>>()?;
+        let entries = actual.get("terraform").get("resource_changes").elements().iter();
+        let searched = entries.flat_map(|entry| [entry.get("index"), entry.get("change")]);
+        let searched = searched.chain([actual.get("third_party_metadata")]);
+        assert_gone(&secrets::of(plan), &Json::Array(searched.cloned().collect()), case);
+    }
+
+    /// The policy input with only what the masks lead to replaced, or `None` if a value that must
+    /// become a token has no canonical form.
+    pub fn sanitize(&self, plan: &Json) -> Option<Json> {
+        let entries = plan.get("resource_changes").elements();
+        let entries = entries.iter().map(|entry| self.entry(entry)).collect::<Option<_>>()?;
         let checks = plan.get("checks").elements().iter();
         let checks =
             checks.map(|check| Json::object(kept(check, &["address", "status"]))).collect();
@@ -48,10 +63,7 @@ impl Reference {
         terraform
             .extend([("resource_changes", Json::Array(entries)), ("checks", Json::Array(checks))]);
 
-        let sought = Sought::new(everywhere);
-        let custom = self.reports.iter().map(|(name, report)| {
-            (name.as_str(), report.rewrite(&mut |_, value| sought.replace(&self.key, value)))
-        });
+        let custom = self.reports.iter().map(|(name, report)| (name.as_str(), report.clone()));
         let statuses = self.reports.iter().map(|(name, _)| (name.as_str(), Json::string("ok")));
         let third_party =
             [("custom", Json::object(custom)), ("custom_status", Json::object(statuses))];
@@ -64,7 +76,7 @@ impl Reference {
         ]))
     }
 
-    fn entry(&self, entry: &Json, everywhere: &[&str]) -> Option<Json> {
+    fn entry(&self, entry: &Json) -> Option<Json> {
         let change = entry.get("change");
         let (before, after) = (change.get("before"), change.get("after"));
         let (before_mask, after_mask) =
@@ -76,26 +88,25 @@ impl Reference {
             &[before, after, before_mask, after_mask, change.get("after_unknown")],
         );
 
-        let (before_marks, after_marks, sought, closed);
+        let (before_marks, after_marks, closed);
         if self.marked_only {
             (before_marks, after_marks) =
                 (Marks::of(&[before_mask]).and(&asked), Marks::of(&[after_mask]).and(&asked));
-            (sought, closed) = (Sought::new([]), Vec::new());
+            closed = Vec::new();
         } else {
             let marks = Marks::of(&[before_mask, after_mask])
                 .with_derived(kind, &[before, after])
                 .and(&asked);
             let replaced = marks.hidden(&[before, after]).into_iter().map(|(place, _)| place);
             closed = marks.0.iter().cloned().chain(replaced).collect();
-            sought = Sought::new(everywhere.iter().copied().chain(marked_secrets(entry)));
             (before_marks, after_marks) = (marks.clone(), marks);
         }
 
         let paths = change.get("replace_paths").elements().iter();
         let change = Json::object([
             ("actions", Json::Array(change.get("actions").elements().to_vec())),
-            ("before", self.side(before, &before_marks, &sought)?),
-            ("after", self.side(after, &after_marks, &sought)?),
+            ("before", self.side(before, &before_marks)?),
+            ("after", self.side(after, &after_marks)?),
             ("after_unknown", marks::collapse(change.get("after_unknown"), &closed)),
             ("before_sensitive", marks::collapse(before_mask, &closed)),
             ("after_sensitive", marks::collapse(after_mask, &closed)),
@@ -125,11 +136,11 @@ impl Reference {
         places.filter(is_named).collect()
     }
 
-    fn side(&self, side: &Json, marks: &Marks, sought: &Sought) -> Option<Json> {
+    fn side(&self, side: &Json, marks: &Marks) -> Option<Json> {
         let mut failed = false;
         let replaced = side.rewrite(&mut |place: &[Step], value: &Json| {
             if !marks.hide(place, value) {
-                return sought.replace(&self.key, value);
+                return None;
             }
             let token = token::token(&self.key, value);
             failed |= token.is_none();
@@ -195,43 +206,47 @@ fn kept<'n>(object: &Json, names: &[&'n str]) -> Vec<(&'n str, Json)> {
     names.iter().map(|&name| (name, object.get(name).clone())).collect()
 }
 
-/// The strings at or under a mark of either mask, on either side.
-fn marked_secrets(entry: &Json) -> Vec<&str> {
-    let change = entry.get("change");
-    let marks = Marks::of(&[change.get("before_sensitive"), change.get("after_sensitive")]);
-    let hidden = marks.hidden(&[change.get("before"), change.get("after")]);
-    hidden.into_iter().flat_map(|(_, value)| value.strings()).collect()
-}
-
-/// The strings in root variables that are declared sensitive.
-fn variable_secrets(plan: &Json) -> Vec<&str> {
-    let declared = plan.get("configuration").get("root_module").get("variables").members().iter();
-    let sensitive = declared.filter(|(_, variable)| *variable.get("sensitive") == Json::Bool(true));
-    sensitive
-        .flat_map(|(name, _)| plan.get("variables").get(&name.value).get("value").strings())
-        .collect()
-}
-
-/// Panics unless `output` is `expected`, compact and ending in a newline.
-///
-/// Only the escapes in a string where a copy was replaced may be spelled differently.
+/// `output`, which must be compact JSON that ends in a newline.
 #[track_caller]
-pub fn assert_agrees(output: &[u8], expected: &Json, case: &str) {
+pub fn parse_compact(output: &[u8], case: &str) -> Json {
     let text = std::str::from_utf8(output).expect("the output is UTF-8");
-    let actual = Json::parse(text).unwrap_or_else(|error| panic!("{case}: {error} in {text}"));
-    assert!(text == format!("{actual}\n"), "{case}: not compact: {text}");
+    let parsed = Json::parse(text).unwrap_or_else(|error| panic!("{case}: {error} in {text}"));
+    assert!(text == format!("{parsed}\n"), "{case}: not compact: {text}");
+    parsed
+}
 
-    let respell = |document: &Json| {
-        let with_token = |value: &Json| {
-            value.as_str().filter(|text| text.contains("sanitized:v1:")).map(Json::string)
-        };
-        document.rewrite(&mut |_, value| with_token(value)).to_string()
+#[track_caller]
+pub fn assert_gone(secrets: &[String], document: &Json, case: &str) {
+    let readable = Readable::of(document);
+    for secret in secrets {
+        assert!(!readable.gives_away(secret), "{secret:?} is left: {case}\n{document}");
+    }
+}
+
+/// Panics unless `actual` is `original`, but for tokens in the place of some text of its strings.
+#[track_caller]
+fn assert_only_tokens_differ(original: &Json, actual: &Json, case: &str) {
+    let fits = |original: &Text, actual: &Text| {
+        let kept: Vec<_> = leaks::around_tokens(&actual.value).collect();
+        let [first, middle @ .., last] = &kept[..] else { return original.value == actual.value };
+        let inside = original.value.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+        let is_token = kept == ["", ""] && leaks::around_tokens(&original.value).eq(["", ""]);
+        let rest = inside.and_then(|all| {
+            middle.iter().try_fold(all, |rest, part| Some(rest.split_once(part)?.1))
+        });
+        original.value == actual.value || rest.is_some() && !is_token
     };
-    let (actual, expected) = (respell(&actual), respell(expected));
-    if actual != expected {
-        let same = actual.chars().zip(expected.chars()).take_while(|(a, b)| a == b).count();
-        let around =
-            |text: &str| text.chars().skip(same.saturating_sub(200)).take(400).collect::<String>();
-        panic!("{case}\n  product: {}\nreference: {}", around(&actual), around(&expected));
+    let agrees = match (original, actual) {
+        (Json::String(original), Json::String(actual)) => fits(original, actual),
+        (Json::Array(original), Json::Array(actual)) => original.len() == actual.len(),
+        (Json::Object(original), Json::Object(actual)) => {
+            original.len() == actual.len()
+                && original.iter().zip(actual).all(|(a, b)| fits(&a.0, &b.0))
+        }
+        _ => original == actual,
+    };
+    assert!(agrees, "{case}\n  product: {actual}\nreference: {original}");
+    for ((_, original), (_, actual)) in original.children().into_iter().zip(actual.children()) {
+        assert_only_tokens_differ(original, actual, case);
     }
 }

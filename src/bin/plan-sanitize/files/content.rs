@@ -21,6 +21,7 @@ pub enum Content {
     /// Anything else, such as an earlier report.
     Other,
     PolicyInput,
+    SanitizedPlan,
     Plan,
     /// A binary plan, which is a zip file, or a plan in gzip.
     PackedPlan,
@@ -74,6 +75,7 @@ impl Content {
     fn with_key(key: &str) -> Option<Self> {
         match key {
             "zenfra" => Some(Self::PolicyInput),
+            "sanitizer" => Some(Self::SanitizedPlan),
             "format_version" => Some(Self::Plan),
             "lineage" => Some(Self::State),
             _ => None,
@@ -84,6 +86,7 @@ impl Content {
         match self {
             Self::Other => "another file",
             Self::PolicyInput => "a policy input",
+            Self::SanitizedPlan => "a sanitized plan",
             Self::Plan => "a plan",
             Self::PackedPlan => "a binary plan or an archive",
             Self::State => "a state file",

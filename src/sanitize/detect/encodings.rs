@@ -1,0 +1,174 @@
+//! Reads the text inside base64, gzip and hexadecimal.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use flate2::bufread::MultiGzDecoder;
+
+use super::clues::{SHORTEST_WORD, is_in_word};
+use crate::sanitize::budget::{Budget, Exhausted};
+
+/// Base64 that is broken into lines has lines of at least this length.
+pub(super) const SHORTEST_LINE: usize = 60;
+
+/// Less readable text than this, among other bytes, is there by chance.
+const SHORTEST_TEXT: usize = 8;
+
+const GZIP: [u8; 3] = [0x1f, 0x8b, 8];
+const GZIP_IN_BASE64: &str = "H4sI";
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_allow_trailing_bits(true)
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+
+/// Where the word of `len` bytes that ends at `end` really ends, if it is the first line of base64
+/// that goes on in the next lines.
+pub(super) fn end_of_lines(text: &str, mut end: usize, mut len: usize) -> usize {
+    while len >= SHORTEST_LINE && len.is_multiple_of(4) && text[end..].starts_with(['\r', '\n']) {
+        let next = text[end..].trim_ascii_start();
+        len = next.bytes().take_while(|&byte| is_in_word(byte)).count();
+        let is_whole_line = next[len..].bytes().next().is_none_or(|b| b"=\r\n\"'".contains(&b));
+        if len == 0 || !is_whole_line || next.starts_with("--") {
+            break;
+        }
+        end = text.len() - next.len() + len;
+    }
+    end
+}
+
+/// The text that all of `word` encodes, if it does. `padding` equals signs follow it.
+pub(in crate::sanitize) fn decode_whole(
+    word: &str,
+    padding: usize,
+    budget: &Budget,
+) -> Result<Option<String>, Exhausted> {
+    // Padding, or a start that decodes to text, spares most ordinary words the attempt.
+    let is_likely = padding > 0
+        || word.starts_with(GZIP_IN_BASE64)
+        || word.len() >= 2 * SHORTEST_WORD && word.len().is_multiple_of(4)
+        || text_offsets(word.bytes().take(SHORTEST_WORD)) != 0;
+    match is_likely.then(|| from_base64(word)).flatten() {
+        Some(bytes) => Ok(as_text(inflate(bytes, budget)?).ok()),
+        None => Ok(None),
+    }
+}
+
+/// All the text that can be read in `word`: in the whole of it, or else in any part.
+pub(super) fn decode(
+    word: &str,
+    padding: usize,
+    budget: &Budget,
+) -> Result<Option<String>, Exhausted> {
+    let word = match word.len() > SHORTEST_LINE
+        && memchr::memchr2(b'\n', b'\r', word.as_bytes()).is_some()
+    {
+        true => Cow::Owned(word.split_ascii_whitespace().collect()),
+        false => Cow::Borrowed(word),
+    };
+    if let Some(text) = decode_whole(&word, padding, budget)? {
+        return Ok(Some(text));
+    }
+    // Base64 may be joined to other text, as in a URL, so that its groups of four start anywhere.
+    let mut text = String::new();
+    let mut read =
+        |bytes: Vec<u8>| text += &as_text(bytes).unwrap_or_else(|bytes| readable(&bytes));
+    for part in word.split('.').filter(|part| part.len() >= SHORTEST_WORD) {
+        let offsets = text_offsets(part.bytes());
+        let starts = (0..4).filter(|offset| offsets >> offset & 1 == 1);
+        let gzip = part.contains(GZIP_IN_BASE64).then(|| part.find(GZIP_IN_BASE64)).flatten();
+        for bytes in starts.chain(gzip).filter_map(|start| from_base64(&part[start..])) {
+            read(inflate(bytes, budget)?);
+        }
+        if is_text_in_hex(part.as_bytes()) {
+            read(from_hex(part.as_bytes()).collect());
+        }
+    }
+    Ok(Some(text).filter(|text| !text.is_empty()))
+}
+
+/// Decodes either alphabet of base64.
+fn from_base64(text: &str) -> Option<Vec<u8>> {
+    // One character alone holds no byte.
+    let text = &text.as_bytes()[..text.len() - usize::from(text.len() % 4 == 1)];
+    let standard = |&byte: &u8| match byte {
+        b'-' => b'+',
+        b'_' => b'/',
+        other => other,
+    };
+    match memchr::memchr2(b'-', b'_', text) {
+        Some(_) => BASE64.decode(text.iter().map(standard).collect::<Vec<_>>()).ok(),
+        None => BASE64.decode(text).ok(),
+    }
+}
+
+/// The bytes that hexadecimal `digits` stand for.
+pub(super) fn from_hex(digits: &[u8]) -> impl Iterator<Item = u8> {
+    let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+    digits.as_chunks().0.iter().map(move |&[high, low]| value(high) << 4 | value(low))
+}
+
+fn is_text_in_hex(digits: &[u8]) -> bool {
+    let (pairs, odd) = digits.as_chunks();
+    odd.is_empty()
+        && pairs.iter().all(|[high, low]| matches!(high, b'0'..=b'7') && low.is_ascii_hexdigit())
+}
+
+/// Unpacks `bytes` if they are gzip, as far as they are intact, and charges for the result.
+fn inflate(bytes: Vec<u8>, budget: &Budget) -> Result<Vec<u8>, Exhausted> {
+    budget.spend(bytes.len())?;
+    if !bytes.starts_with(&GZIP) {
+        return Ok(bytes);
+    }
+    let mut inflated = Vec::new();
+    // After an error, what was unpacked before it is still there to be searched.
+    let _ =
+        MultiGzDecoder::new(&bytes[..]).take(budget.left() as u64 + 1).read_to_end(&mut inflated);
+    budget.spend(inflated.len()).map(|()| inflated)
+}
+
+/// `bytes` as UTF-8 or, as PowerShell takes its commands, UTF-16.
+fn as_text(bytes: Vec<u8>) -> Result<String, Vec<u8>> {
+    if let [_, 0, _, 0, ..] | [0xff, 0xfe, _, 0, ..] = bytes[..] {
+        return Ok(encoding_rs::UTF_16LE.decode(&bytes).0.into_owned());
+    }
+    String::from_utf8(bytes).map_err(|error| error.into_bytes())
+}
+
+/// The stretches of text among `bytes`, each on a line.
+fn readable(bytes: &[u8]) -> String {
+    let is_binary = |c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t');
+    let stretches = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().split(is_binary));
+    stretches.filter(|text| text.len() >= SHORTEST_TEXT).flat_map(|text| [text, "\n"]).collect()
+}
+
+/// A bit for each of the four offsets from which base64 `digits` decode to some ASCII text.
+///
+/// In text the top bit of each byte is clear, which leaves each place in a group of four only some
+/// of the digits. The state has a bit for each number of digits that fit so far.
+fn text_offsets(digits: impl Iterator<Item = u8>) -> u8 {
+    const FITS: [u16; 256] = {
+        let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_";
+        let (mut fits, mut index) = ([0; 256], 0);
+        while index < alphabet.len() {
+            let value = if index < 64 { index } else { index - 2 };
+            let first = matches!(value, 2 | 3 | 8..32);
+            let places =
+                first as u16 | ((value & 8 == 0) as u16) << 1 | ((value & 2 == 0) as u16) << 2;
+            fits[alphabet[index] as usize] = (places | 8) * 0x1111;
+            index += 1;
+        }
+        fits
+    };
+    let (mut state, mut offsets) = (0, 0);
+    for (count, digit) in (1..).zip(digits) {
+        state = (state << 1 | 1) & FITS[usize::from(digit)];
+        offsets |= (state >> (SHORTEST_WORD - 1) & 1) << ((count + 12 - SHORTEST_WORD) % 4);
+    }
+    offsets as u8
+}

@@ -1,0 +1,87 @@
+//! What all the tasks of one sanitizing share.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use foldhash::quality::RandomState;
+
+use super::token::TOKEN_LEN;
+use super::{Key, Place};
+use crate::tuning::Tuning;
+
+/// How much to hide.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    pub(crate) marked_only: bool,
+    pub(crate) also_hide: Vec<Place>,
+}
+
+/// What of a plan is going to be written.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Selection {
+    /// What the policy input takes from it.
+    Input,
+    /// The same of a plan that holds no secrets any more.
+    AlreadySanitized,
+    /// All of it.
+    Plan,
+    /// The top-level fields with these names.
+    Sections(Vec<String>),
+}
+
+impl Selection {
+    pub(crate) fn is_plan(&self) -> bool {
+        matches!(self, Self::Plan | Self::Sections(_))
+    }
+
+    /// Whether the top-level field `section` is written as it stands.
+    pub(crate) fn writes_whole(&self, section: &str) -> bool {
+        match self {
+            Self::Input | Self::AlreadySanitized => false,
+            Self::Plan => true,
+            Self::Sections(names) => names.iter().any(|name| name == section),
+        }
+    }
+}
+
+pub(crate) struct Job<'a> {
+    pub(crate) key: &'a Key,
+    pub(crate) rules: &'a Rules,
+    pub(crate) selection: &'a Selection,
+    pub(crate) tuning: &'a Tuning,
+    /// How many bytes there are to read.
+    pub(crate) size: usize,
+    pub(crate) room: Room,
+    pub(crate) hasher: RandomState,
+}
+
+/// Counts the least that the output will take, so that work on one that cannot fit stops early.
+pub(crate) struct Room {
+    limit: usize,
+    least_change: usize,
+    taken: AtomicUsize,
+}
+
+impl Room {
+    /// For an output of up to `limit` bytes, of which each resource change takes `least_change`.
+    pub(crate) fn new(limit: usize, least_change: usize) -> Self {
+        Self { limit, least_change, taken: AtomicUsize::new(0) }
+    }
+
+    /// Counts resource changes, and tells whether they fit.
+    pub(super) fn take_changes(&self, count: usize) -> bool {
+        self.take(count * self.least_change)
+    }
+
+    /// Counts tokens, and tells whether they fit.
+    pub(super) fn take_tokens(&self, count: usize) -> bool {
+        self.take(count * TOKEN_LEN)
+    }
+
+    pub(super) fn is_exceeded(&self) -> bool {
+        self.taken.load(Relaxed) > self.limit
+    }
+
+    fn take(&self, bytes: usize) -> bool {
+        self.taken.fetch_add(bytes, Relaxed) + bytes <= self.limit
+    }
+}

@@ -1,0 +1,97 @@
+//! Attributes into which a provider copies a secret without its mark.
+
+use super::Reason;
+use super::marks::{self, Hit, Step, Target};
+use super::place::{ANY_TYPE, is_type};
+use crate::json::Node;
+
+/// How an attribute follows from others.
+enum Derivation {
+    /// `to` repeats `from`, place by place.
+    Mirror { from: &'static str, to: &'static str },
+    /// Each of `to` quotes or digests whatever `from` holds.
+    Summary { from: &'static [&'static str], to: &'static [&'static str] },
+}
+
+/// To cover another provider's habit, add a row: the resource types, and what follows from what.
+const TABLE: &[(&[&str], Derivation)] = &[
+    (&[ANY_TYPE], Derivation::Mirror { from: "tags", to: "tags_all" }),
+    (&["terraform_data"], Derivation::Mirror { from: "input", to: "output" }),
+    (&["kubernetes_manifest"], Derivation::Mirror { from: "manifest", to: "object" }),
+    (
+        &["kubectl_manifest"],
+        Derivation::Summary { from: &["yaml_body"], to: &["yaml_body_parsed"] },
+    ),
+    (
+        &["helm_release"],
+        Derivation::Summary {
+            from: &["values", "set", "set_list", "set_sensitive"],
+            to: &["metadata", "manifest", "resources"],
+        },
+    ),
+    (
+        &["local_file", "local_sensitive_file"],
+        Derivation::Summary {
+            from: &["content", "content_base64", "sensitive_content"],
+            to: &[
+                "id",
+                "content_md5",
+                "content_sha1",
+                "content_sha256",
+                "content_sha512",
+                "content_base64sha256",
+                "content_base64sha512",
+            ],
+        },
+    ),
+];
+
+/// Adds the hits that follow from `masks` in a resource, of which `targets` are the whole.
+pub(super) fn follow<'d>(
+    resource_type: &str,
+    masks: &[Node<'d>],
+    targets: &[Target<'d>],
+    hits: &mut Vec<Hit>,
+) {
+    let marks_of = |name: &str| -> Vec<_> {
+        let members = masks.iter().flat_map(|mask| mask.members());
+        let marked = members.filter(|&(key, mask)| key.is_str(name) && marks::may_hold_true(mask));
+        marked.map(|(_, mask)| mask).collect()
+    };
+    let hides_something = |name: &&str| {
+        let (marks, mut hits) = (marks_of(name), Vec::new());
+        if !marks.is_empty() {
+            marks::follow(&marks, &attributes(targets, &[name]), &mut hits);
+        }
+        hits.iter().any(|hit| matches!(hit.effect, marks::Effect::Hide(_)))
+    };
+
+    for (types, derivation) in TABLE {
+        match *derivation {
+            _ if !types.iter().any(|listed| is_type(listed, resource_type)) => {}
+            Derivation::Mirror { from, to } => {
+                let marks = marks_of(from);
+                if !marks.is_empty() {
+                    marks::follow(&marks, &attributes(targets, &[to]), hits);
+                }
+            }
+            Derivation::Summary { from, to } if from.iter().any(hides_something) => {
+                attributes(targets, to).into_iter().for_each(|target| target.hide(hits));
+            }
+            Derivation::Summary { .. } => {}
+        }
+    }
+}
+
+/// What `targets` have at the attributes with these `names`.
+fn attributes<'d>(targets: &[Target<'d>], names: &[&str]) -> Vec<Target<'d>> {
+    let mut found = Vec::new();
+    for target in targets {
+        target.each_inner(|step, inner| {
+            if matches!(&step, Step::Key(key) if names.contains(&&**key)) {
+                found.push(inner.because(Reason::Derived));
+            }
+        });
+    }
+    found
+}

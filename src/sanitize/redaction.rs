@@ -1,0 +1,159 @@
+//! Takes a plan and its reports through the steps, and gathers the edits.
+
+use std::collections::BTreeSet;
+use std::mem::take;
+
+use super::edit::{self, Edit, Edited, within};
+use super::marks::Target;
+use super::secrets::Secrets;
+use super::site::{Echo, Notes};
+use super::survey::{self, Batch};
+use super::{Explanation, Job, Place, Reason, Selection, copies, rotation};
+use crate::json::{Document, Node};
+use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
+
+/// All that is to be replaced in a plan and its reports.
+pub(crate) struct Redaction {
+    /// The entries of `resource_changes`, in runs that suit one task each.
+    pub(crate) changes: Vec<Vec<ResourceChange>>,
+    pub(crate) delta: Delta,
+    /// The fields within sections that this release does not know.
+    pub(crate) left_out: BTreeSet<String>,
+    edits: Vec<Edit>,
+    reports: Vec<Vec<Edit>>,
+}
+
+impl Redaction {
+    /// Gives `None` if it becomes clear that the output will not fit.
+    pub(crate) fn new<'d>(
+        job: &'d Job<'d>,
+        plan: &Plan<'d>,
+        reports: &[Node<'d>],
+    ) -> Result<Option<Self>, PlanError> {
+        let surveyed = survey::resource_changes(job, plan).and_then(|(changes, delta)| {
+            let is_needed =
+                *job.selection != Selection::AlreadySanitized && !job.room.is_exceeded();
+            let others =
+                if is_needed { survey::other_sections(job, plan, &changes)? } else { Vec::new() };
+            Ok((changes, delta, others))
+        });
+        if job.room.is_exceeded() {
+            return Ok(None);
+        }
+        let (mut changes, delta, mut others) = surveyed?;
+        let reports = job.tuning.run(job.size, reports, |&report| survey::report(job, report));
+        let mut reports = reports.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+        if !job.rules.marked_only {
+            let of_changes = changes.len();
+            let mut notes: Vec<_> =
+                changes.iter_mut().chain(&mut others).map(|batch| &mut batch.notes).collect();
+            // Only now are all secrets known: the last resource may hold one that the first quotes.
+            let secrets: Vec<_> = notes.iter_mut().map(|notes| take(&mut notes.secrets)).collect();
+            notes.retain(|notes| notes.is_written);
+            notes.extend(&mut reports);
+            // Every shape has the resource changes, so only what comes to light there is sought in turn.
+            let further = &search(job, &secrets, &mut notes)[..of_changes];
+            if further.iter().any(|secrets| !secrets.list().is_empty()) {
+                search(job, further, &mut notes);
+            }
+        }
+
+        let all: Vec<_> =
+            changes.iter().chain(&others).filter(|batch| batch.notes.is_written).collect();
+        let mut edits =
+            job.tuning.run(job.size, all, |batch| with_echoes(batch, &changes)).concat();
+        edits.sort_by_key(|edit| edit.span);
+        Ok(Some(Self {
+            delta,
+            edits,
+            left_out: changes
+                .iter_mut()
+                .chain(&mut others)
+                .flat_map(|batch| take(&mut batch.left_out))
+                .collect(),
+            changes: changes.into_iter().map(|batch| batch.changes).collect(),
+            reports: reports.into_iter().map(|notes| notes.edits).collect(),
+        }))
+    }
+
+    /// The plan with its edits.
+    pub(crate) fn plan<'a>(&'a self, plan: &Plan<'a>) -> Edited<'a> {
+        Edited { document: plan.root.document(), edits: &self.edits }
+    }
+
+    /// The report that came at `index` with its edits.
+    pub(crate) fn report<'a>(&'a self, index: usize, report: Node<'a>) -> Edited<'a> {
+        Edited { document: report.document(), edits: &self.reports[index] }
+    }
+
+    /// Every replaced place in the resource changes and the `reports`, which come with their keys.
+    pub(crate) fn explain(&self, plan: &Plan<'_>, reports: &[(&str, Node<'_>)]) -> Explanation {
+        let (mut explanation, mut rest) = (Explanation::default(), self.plan(plan));
+        for change in self.changes.iter().flatten() {
+            let edited = rest.split_off(change.span);
+            let address = change.get(Field::Address, edited.document).map(|it| edited.text_of(it));
+            for (name, value) in edited.document.node(change.span).members() {
+                // The fields of `change` go by their own names.
+                let name = name.as_str().filter(|name| name != "change").unwrap_or_default();
+                explanation.add(edited, address.as_deref().unwrap_or_default(), &name, value);
+            }
+        }
+        for (index, &(key, report)) in reports.iter().enumerate() {
+            explanation.add(self.report(index, report), "custom", key, report);
+        }
+        explanation
+    }
+
+    /// Those of `places` that none of the plan's resources of their type has, though it has some.
+    pub(crate) fn missed(&self, plan: &Document<'_>, places: &[Place]) -> Vec<Place> {
+        use Field::{After, AfterSensitive, AfterUnknown, Before, BeforeSensitive};
+
+        let is_missed = |place: &&Place| {
+            let (mut is_concerned, mut is_found) = (false, false);
+            for change in self.changes.iter().flatten() {
+                let Some(steps) = place.steps_in(&change.resource_type(plan)) else { continue };
+                is_concerned = true;
+                // The masks count too, since they have the keys of unknown values.
+                let fields = [Before, After, AfterUnknown, BeforeSensitive, AfterSensitive];
+                for value in fields.into_iter().filter_map(|field| change.get(field, plan)) {
+                    steps.find(Target::Value(value, Reason::Derived), &mut |_| is_found = true);
+                }
+                if is_found {
+                    break;
+                }
+            }
+            is_concerned && !is_found
+        };
+        places.iter().filter(is_missed).cloned().collect()
+    }
+}
+
+/// Hides the copies of `secrets` and what stands opposite them. Gives the further secrets that this
+/// brings to light in each of `notes`: old values, and strings whose digests are now telling.
+fn search(job: &Job<'_>, secrets: &[Secrets], notes: &mut [&mut Notes<'_>]) -> Vec<Secrets> {
+    copies::hide(job, secrets, notes, |notes, further| {
+        rotation::hide(notes, job.key, further);
+        further.sort();
+    })
+}
+
+/// The edits of `batch`, with those that its echoes repeat from itself or from one of `changes`.
+fn with_echoes(batch: &Batch<'_>, changes: &[Batch<'_>]) -> Vec<Edit> {
+    let mut edits = batch.notes.edits.clone();
+    for &Echo { of, at } in &batch.notes.echoes {
+        let is_earlier =
+            |it: &Batch<'_>| it.changes.last().is_some_and(|last| last.span.end() <= of.start());
+        let holder = changes.get(changes.partition_point(is_earlier));
+        let holder = holder
+            .filter(|it| it.changes.first().is_some_and(|first| first.span.start() < of.start()));
+        edits.extend(within(&holder.unwrap_or(batch).notes.edits, of).iter().map(|edit| {
+            let start = edit.span.start() - of.start() + at.start();
+            Edit { span: (start..start + edit.span.range().len()).into(), ..*edit }
+        }));
+    }
+    if edits.len() > batch.notes.edits.len() {
+        edit::settle(&mut edits);
+    }
+    edits
+}

@@ -1,0 +1,178 @@
+//! Hides the other value of a secret that changes.
+//!
+//! A plan knows the present value of a sensitive variable, and so finds its copy in `after`. Of the
+//! old value in `before` it knows nothing, except that it stands in the same place.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use memchr::memmem;
+
+use super::detect::names;
+use super::edit::{self, Edit, Replacement, within};
+use super::secrets::{Evidence, Scope, Secrets};
+use super::site::Notes;
+use super::{Key, Reason};
+use crate::json::{Node, string};
+
+/// How much of the text before a secret, and after it, says where it stands in a string.
+const LEAD: usize = 24;
+const TAIL: usize = 2;
+
+/// Adds an edit for each value that stands opposite a secret, and adds those values to `secrets`.
+pub(super) fn hide(notes: &mut Notes<'_>, key: &Key, secrets: &mut Secrets) {
+    let mut found = Vec::new();
+    for &(sides, scope) in &notes.changed {
+        let mut rotation = Rotation { key, scope, edits: &notes.edits, found: &mut found, secrets };
+        rotation.compare(sides.map(|side| notes.document.node(side)));
+    }
+    if !found.is_empty() {
+        notes.edits.append(&mut found);
+        edit::settle(&mut notes.edits);
+    }
+}
+
+struct Rotation<'a> {
+    key: &'a Key,
+    scope: Scope,
+    edits: &'a [Edit],
+    found: &'a mut Vec<Edit>,
+    secrets: &'a mut Secrets,
+}
+
+impl<'a> Rotation<'a> {
+    /// The edits in `value` of what no mask marks. A mark holds for both sides already.
+    fn unmarked(&self, value: Node<'_>) -> impl Iterator<Item = &'a Edit> + use<'a> {
+        use Reason::{Copy, Digest, Encoded, Format, Name};
+        let edits = within(self.edits, value.span()).iter();
+        edits.filter(|edit| matches!(edit.reason, Copy | Encoded | Digest | Format | Name))
+    }
+
+    fn compare(&mut self, [before, after]: [Node<'_>; 2]) {
+        let has_secret = self.unmarked(before).chain(self.unmarked(after)).next().is_some();
+        if !has_secret || before.raw() == after.raw() {
+            return;
+        }
+        if let (Some(old), Some(new)) = (before.as_str(), after.as_str()) {
+            return self.compare_strings([before, after], [&old, &new]);
+        }
+        for (old, new) in not_in(before, after).zip(not_in(after, before)) {
+            self.compare([old, new]);
+        }
+
+        let mut old_members: HashMap<_, _> =
+            before.members().map(|(key, old)| (key.as_str().unwrap_or_default(), old)).collect();
+        let pairs: Vec<(Cow<'_, str>, _)> = (after.members())
+            .filter_map(|(key, new)| {
+                old_members.remove_entry(&key.as_str()?).map(|(key, old)| (key, [old, new]))
+            })
+            .collect();
+        // Where a list of `{name, value}` has shifted, these are two settings and not one.
+        let is_other_pair = pairs.iter().any(|(key, _)| names::is_value_of_pair(key))
+            && pairs.iter().any(|(key, [old, new])| {
+                matches!(&**key, "name" | "key") && old.as_str() != new.as_str()
+            });
+        pairs.into_iter().filter(|_| !is_other_pair).for_each(|(_, sides)| self.compare(sides));
+    }
+
+    fn compare_strings(&mut self, [before, after]: [Node<'_>; 2], [old, new]: [&str; 2]) {
+        if old == new {
+            return;
+        }
+        self.align(before, after, new);
+        // Policies read the new value, so only the old one is hidden whole for want of knowing where.
+        if !self.align(after, before, old) && !old.is_empty() {
+            self.found.push(self.key.hide_string(before, old, Reason::Rotated));
+        }
+    }
+
+    /// Hides what `other`, whose text is `text`, has in the place of each secret in `known`.
+    /// Tells whether it has all those places.
+    fn align(&mut self, known: Node<'_>, other: Node<'_>, text: &str) -> bool {
+        let (json, content) =
+            (known.document().text(), known.span().start() + 1..known.span().end() - 1);
+        let secrets: Vec<_> = (self.unmarked(known))
+            .map(|edit| {
+                (
+                    edit.span.start().max(content.start)..edit.span.end().min(content.end),
+                    edit.reason,
+                )
+            })
+            .collect();
+        let read = |range: Range<usize>| string::unescape(&json[range]);
+
+        let (mut edits, mut at, mut done) = (Vec::new(), 0, content.start);
+        let is_aligned = secrets.iter().enumerate().all(|(index, (secret, reason))| {
+            let next = secrets.get(index + 1).map_or(content.end, |(next, _)| next.start);
+            let [lead, own, tail] =
+                [done..secret.start, secret.clone(), secret.end..next].map(read);
+            let Some(place) = place_of(&own, [&lead, &tail], next == content.end, text, at) else {
+                return false;
+            };
+            (at, done) = (place.end, secret.end);
+            let value = &text[place.clone()];
+            // Under a telling name the other value has been judged on its own: it may be a reference.
+            if value != own && !value.is_empty() && *reason != Reason::Name {
+                self.secrets.note(value, Evidence::Marked, self.scope);
+                edits.push(Edit::new(
+                    place,
+                    Replacement::Part(self.key.token_of_text(value)),
+                    Reason::Rotated,
+                ));
+            }
+            true
+        });
+        // What was found there in its own right is known more exactly.
+        let edits = edit::in_document(other, edits).into_iter();
+        let own = within(self.edits, other.span());
+        self.found.extend(
+            edits.filter(|edit| own.binary_search_by_key(&edit.span, |it| it.span).is_err()),
+        );
+        is_aligned
+    }
+}
+
+/// The elements of `list` that `other` lacks. The rest have at most moved.
+fn not_in<'d>(list: Node<'d>, other: Node<'d>) -> impl Iterator<Item = Node<'d>> {
+    let others: HashSet<_> = other.elements().map(Node::raw).collect();
+    list.elements().filter(move |element| !others.contains(element.raw()))
+}
+
+/// Where `text` has, from `at` on, what the other side has as `secret` between `lead` and `tail`.
+fn place_of(
+    secret: &str,
+    [lead, tail]: [&str; 2],
+    is_last: bool,
+    text: &str,
+    at: usize,
+) -> Option<Range<usize>> {
+    let start = match &lead[lead.floor_char_boundary(lead.len().saturating_sub(LEAD))..] {
+        "" => Some(at),
+        anchor => {
+            let earlier = memmem::find_iter(lead.as_bytes(), anchor).count() - 1;
+            memmem::find_iter(text[at..].as_bytes(), anchor)
+                .nth(earlier)
+                .map(|it| at + it + anchor.len())
+        }
+    };
+    let Some(start) = start else {
+        return text[at..].find(secret).map(|start| at + start..at + start + secret.len());
+    };
+    let rest = &text[start..];
+    let len = match &tail[..tail.ceil_char_boundary(TAIL)] {
+        _ if rest.starts_with(secret) && (!tail.is_empty() || rest == secret) => secret.len(),
+        _ if is_last
+            && rest.ends_with(tail)
+            && !rest[..rest.len() - tail.len()].contains(['\n', '"']) =>
+        {
+            rest.len() - tail.len()
+        }
+        "" => rest.len(),
+        end if end.starts_with(['\n', '"']) && !secret.contains(['\n', '"']) => {
+            rest.find(&end[..1])?
+        }
+        end => rest.find(end)?,
+    };
+    Some(start..start + len)
+}

@@ -1,0 +1,141 @@
+//! The sections that list changes: of resources, of outputs, and the actions to invoke.
+
+use super::twins::Summary;
+use super::{Outcome, Output, Survey};
+use crate::json::{Items, Node};
+use crate::plan::{Delta, Entry, PlanError, ResourceChange, format};
+use crate::sanitize::Selection;
+use crate::sanitize::detect::Telling;
+use crate::sanitize::secrets::Scope;
+use crate::sanitize::site::Site;
+use crate::tuning::prefetch_after;
+
+/// How many entries are read between two looks at the room that is left.
+const COUNT_EVERY: usize = 1024;
+
+impl<'d> Survey<'_, 'd> {
+    /// Reads a run of `resource_changes`. Stops early if the output is sure to be too large, so
+    /// that a flood of empty entries cannot fill the memory.
+    pub(super) fn resource_changes(
+        &mut self,
+        entries: Items<'d>,
+        has_twins: bool,
+    ) -> Result<Delta, PlanError> {
+        let mut delta = Delta::default();
+        self.batch.changes.reserve(entries.size().min(self.job.tuning.task_size) >> 10);
+        for entry in entries {
+            prefetch_after(entry.document().text(), entry.span().range());
+            let entry = Entry::read(entry)?;
+            let change = ResourceChange::of(&entry, &mut delta)?;
+            if *self.job.selection != Selection::AlreadySanitized {
+                let is_steady = self.resource_change(&entry)?;
+                if has_twins {
+                    self.batch.twins.push(Summary::of(
+                        &change,
+                        entry.own.object.document(),
+                        is_steady,
+                        &self.job.hasher,
+                    ));
+                }
+            }
+            self.batch.changes.push(change);
+            if self.batch.changes.len().is_multiple_of(COUNT_EVERY)
+                && !self.job.room.take_changes(COUNT_EVERY)
+            {
+                break;
+            }
+        }
+        Ok(delta)
+    }
+
+    /// Reads a change that has drifted or is deferred.
+    pub(super) fn other_change(&mut self, entry: Node<'d>) -> Outcome {
+        let entry = Entry::read(entry)?;
+        ResourceChange::of(&entry, &mut Delta::default())?;
+        self.resource_change(&entry).map(drop)
+    }
+
+    pub(super) fn deferred_change(&mut self, deferred: Node<'d>) -> Outcome {
+        let [_, entry] = self.record(&format::DEFERRED_CHANGE, deferred)?;
+        entry.map_or(Ok(()), |entry| self.other_change(entry))
+    }
+
+    /// Tells whether the second side is an echo of the first.
+    fn resource_change(&mut self, entry: &Entry<'d>) -> Result<bool, PlanError> {
+        let [address, _, _, _, resource_type, _, _, _, _, deposed, ..] =
+            self.fields(&format::RESOURCE_CHANGE, &entry.own)?;
+        let Some(change) = &entry.change else { return Ok(false) };
+        let change = self.fields(&format::CHANGE, change)?;
+        let site = Site {
+            resource_type,
+            ..Site::of(None, Scope::Resource(entry.own.object.span().start() as u32))
+        };
+        let site = match self.twins.and_then(|twins| twins.of(address, deposed)) {
+            Some(twin) => twin.lend(site, entry.own.object),
+            None => site,
+        };
+        let [_, _, _, _, before_mask, after_mask, ..] = change;
+        self.note_marked_attributes(address, [before_mask, after_mask]);
+        self.change(site, change)
+    }
+
+    pub(super) fn output_changes(&mut self, outputs: Node<'d>) -> Outcome {
+        self.each_named(Some(outputs), |survey, name, output| {
+            let change = survey.record(&format::CHANGE, output)?;
+            survey
+                .change(
+                    Site { telling: Telling::of(name), ..Site::of(None, Scope::Outside) },
+                    change,
+                )
+                .map(drop)
+        })
+    }
+
+    /// Reads the fields of a `change` as the values of `site`.
+    fn change(
+        &mut self,
+        site: Site<'_, 'd>,
+        fields: [Option<Node<'d>>; 11],
+    ) -> Result<bool, PlanError> {
+        let [_, before, after, unknown, before_mask, after_mask, paths, rest @ ..] = fields;
+        let [importing, generated_config, identities @ ..] =
+            if self.output == Output::Whole { rest } else { [None; 4] };
+        let paths: Vec<_> = paths.into_iter().flat_map(Node::elements).collect();
+        let site = Site {
+            values: [before, after],
+            masks: [before_mask, after_mask],
+            unknown,
+            identities,
+            paths: &paths,
+            ..site
+        };
+        let is_steady = self.batch.notes.read(site)?;
+        for text in [importing, generated_config].into_iter().flatten() {
+            self.read(Site::of(Some(text), site.scope))?;
+        }
+        Ok(is_steady)
+    }
+
+    pub(super) fn invocation(&mut self, invocation: Node<'d>) -> Outcome {
+        let [address, _, _, values, mask, unknown, _, trigger, _] =
+            self.record(&format::ACTION_INVOCATION, invocation)?;
+        self.note_marked_attributes(address, [None, mask]);
+        self.read(Site { masks: [None, mask], unknown, ..Site::of(values, Scope::Outside) })?;
+        self.record(&format::LIFECYCLE_TRIGGER, trigger).map(drop)
+    }
+
+    pub(super) fn deferred_invocation(&mut self, deferred: Node<'d>) -> Outcome {
+        let [_, invocation] = self.record(&format::DEFERRED_INVOCATION, deferred)?;
+        invocation.map_or(Ok(()), |invocation| self.invocation(invocation))
+    }
+
+    /// The path to such an attribute may lead into a sensitive map.
+    pub(super) fn relevant_attribute(&mut self, attribute: Node<'d>) -> Outcome {
+        let [address, path] = self.record(&format::RELEVANT_ATTRIBUTE, attribute)?;
+        let site = Site { paths: path.as_slice(), ..Site::of(None, Scope::Address) };
+        match self.twins.and_then(|twins| twins.of(address, None)) {
+            Some(twin) => self.read(twin.lend(site, attribute)),
+            None => self.read(site),
+        }
+    }
+}

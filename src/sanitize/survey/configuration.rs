@@ -1,0 +1,359 @@
+//! `configuration`, and the root `variables` that it declares.
+//!
+//! It has no masks. A constant is hidden where any instance of its resource has a mark, and where
+//! it is given to a variable or an output that is declared sensitive.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use foldhash::quality::RandomState;
+use foldhash::{HashMap, HashSet};
+
+use super::{Batch, Outcome, Output, Survey};
+use crate::json::{Kind, Node};
+use crate::plan::{Module, PlanError, Setting, format};
+use crate::sanitize::Reason;
+use crate::sanitize::detect::{Telling, names};
+use crate::sanitize::marks::{Step, may_hold_true};
+use crate::sanitize::place::Steps;
+use crate::sanitize::secrets::{Evidence, Scope};
+use crate::sanitize::site::Site;
+
+/// The way to an attribute from the root module, without instance keys and list indexes, which the
+/// configuration does not have. Only a hash is kept, so a mix-up hides too much and never too little.
+#[derive(Clone, Copy, Default)]
+struct Route(u64);
+
+impl Route {
+    fn to(self, name: &str, hasher: &RandomState) -> Self {
+        Self(hasher.hash_one((self.0, name)))
+    }
+
+    /// On through the names of an address, like `module.a["x.y"].aws_instance.b[0]`.
+    fn along(mut self, address: &str, hasher: &RandomState) -> Self {
+        let mut rest = address;
+        while !rest.is_empty() {
+            let (name, after) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
+            self = self.to(name, hasher);
+            rest = after_instance_key(after).split_once('.').map_or("", |(_, next)| next);
+        }
+        self
+    }
+
+    /// Stands for "something under here is marked".
+    fn inside(self) -> u64 {
+        !self.0
+    }
+}
+
+/// `text` without the quoted instance key that it may start with.
+fn after_instance_key(text: &str) -> &str {
+    let Some(key) = text.strip_prefix("[\"") else { return text };
+    let mut is_escaped = false;
+    let closes = |c: char| {
+        let closes = c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        closes
+    };
+    key.split_once(closes).map_or("", |(_, rest)| rest)
+}
+
+/// The routes to all marks.
+pub(super) struct MarkedAttributes(HashSet<u64>);
+
+impl MarkedAttributes {
+    pub(super) fn new<'a>(batches: impl Iterator<Item = &'a Batch<'a>>) -> Self {
+        Self(batches.flat_map(|batch| batch.marked.iter().copied()).collect())
+    }
+}
+
+/// What is known of a place in the configuration.
+#[derive(Clone)]
+struct Setup<'a, 'd> {
+    marked: &'a MarkedAttributes,
+    scope: Scope,
+    /// `None` where nothing is marked.
+    route: Option<Route>,
+    is_marked: bool,
+    /// The ways on to the places that the user wants hidden.
+    asked: Vec<Steps<'d>>,
+    /// The `true` that declares it sensitive.
+    declared: Option<Node<'d>>,
+    telling: Option<Telling>,
+}
+
+impl<'a> Setup<'a, '_> {
+    fn outside(marked: &'a MarkedAttributes) -> Self {
+        let asked = Vec::new();
+        Self {
+            marked,
+            scope: Scope::Outside,
+            route: None,
+            is_marked: false,
+            asked,
+            declared: None,
+            telling: None,
+        }
+    }
+
+    fn after(&self, step: &Step<'_>, hasher: &RandomState) -> Self {
+        let (route, telling) = match step {
+            Step::Key(name) => (self.route.map(|route| route.to(name, hasher)), Telling::of(name)),
+            Step::Index(_) => (self.route, None),
+        };
+        Self {
+            route,
+            is_marked: self.is_marked
+                || route.is_some_and(|route| self.marked.0.contains(&route.0)),
+            asked: self.asked.iter().filter_map(|steps| steps.after(step)).collect(),
+            telling,
+            ..*self
+        }
+    }
+}
+
+impl<'d> Survey<'_, 'd> {
+    /// Notes where the `masks` of the instance at `address` have marks, for the configuration.
+    pub(super) fn note_marked_attributes(
+        &mut self,
+        address: Option<Node<'d>>,
+        masks: [Option<Node<'d>>; 2],
+    ) {
+        fn note(mask: Node<'_>, route: Route, hasher: &RandomState, marked: &mut Vec<u64>) {
+            if mask.as_bool() == Some(true) && marked.last() != Some(&route.0) {
+                marked.push(route.0);
+            }
+            for (step, inner) in Step::each(mask).filter(|&(_, inner)| may_hold_true(inner)) {
+                let route =
+                    if let Step::Key(name) = step { route.to(&name, hasher) } else { route };
+                note(inner, route, hasher, marked);
+            }
+        }
+
+        if !self.job.selection.writes_whole("configuration") {
+            return;
+        }
+        let [before, after] = masks.map(|mask| mask.filter(|&mask| may_hold_true(mask)));
+        let before = before.filter(|before| Some(before.raw()) != after.map(Node::raw));
+        for mask in before.into_iter().chain(after) {
+            let route = Route::default()
+                .along(&address.and_then(Node::as_str).unwrap_or_default(), &self.job.hasher);
+            self.batch.marked.push(route.inside());
+            note(mask, route, &self.job.hasher, &mut self.batch.marked);
+        }
+    }
+
+    pub(super) fn variables(&mut self, variables: Node<'d>, root: Option<Module<'d>>) -> Outcome {
+        let sensitive = sensitive_variables(root.map(|root| root.0))?;
+        self.each_named(Some(variables), |survey, name, variable| {
+            let [value] = survey.record(&format::VARIABLE, variable)?;
+            survey.read(declared(
+                value,
+                sensitive.get(name).copied(),
+                Telling::of(name),
+                Scope::Outside,
+            ))
+        })
+    }
+
+    pub(super) fn configuration(
+        &mut self,
+        configuration: Node<'d>,
+        marked: &MarkedAttributes,
+    ) -> Outcome {
+        let [providers, root_module] = self.record(&format::CONFIGURATION, configuration)?;
+        let outside = Setup::outside(marked);
+        self.each_named(providers, |survey, _, provider| {
+            let [.., settings] = survey.record(&format::PROVIDER_BLOCK, provider)?;
+            survey.block(settings, &outside)
+        })?;
+        self.module_source(root_module, Route::default(), &outside)
+    }
+
+    fn module_source(
+        &mut self,
+        module: Option<Node<'d>>,
+        route: Route,
+        outside: &Setup<'_, 'd>,
+    ) -> Outcome {
+        let [outputs, resources, calls, variables, actions] =
+            self.record(&format::MODULE_SOURCE, module)?;
+        self.each_named(outputs, |survey, name, output| {
+            let [sensitive, ephemeral, _, expression, ..] =
+                survey.record(&format::OUTPUT_BLOCK, output)?;
+            let declared = first_true([sensitive, ephemeral]);
+            survey.expression(
+                expression,
+                &Setup { declared, telling: Telling::of(name), ..outside.clone() },
+            )
+        })?;
+        // What these constants tell, the values of their resources tell too.
+        for blocks in [resources, actions]
+            .into_iter()
+            .filter(|_| self.output == Output::Whole)
+            .collect::<Vec<_>>()
+        {
+            self.each(blocks, |survey, resource| survey.resource_block(resource, route, outside))?;
+        }
+        self.each_named(calls, |survey, name, call| {
+            let hasher = &survey.job.hasher;
+            survey.module_block(call, route.to("module", hasher).to(name, hasher), outside)
+        })?;
+        self.each_named(variables, |survey, name, variable| {
+            let [_, default, _, _, sensitive, ephemeral, _] =
+                survey.record(&format::VARIABLE_BLOCK, variable)?;
+            survey.read(declared(
+                default,
+                first_true([sensitive, ephemeral]),
+                Telling::of(name),
+                Scope::Outside,
+            ))
+        })
+    }
+
+    fn module_block(&mut self, call: Node<'d>, route: Route, outside: &Setup<'_, 'd>) -> Outcome {
+        let [_, _, arguments, count, for_each, enabled, module, ..] =
+            self.record(&format::MODULE_BLOCK, call)?;
+        let sensitive = sensitive_variables(module.filter(|_| arguments.is_some()))?;
+        for (name, argument) in arguments.into_iter().flat_map(Node::members) {
+            let name = name.as_str().unwrap_or_default();
+            let declared = sensitive.get(&name).copied();
+            self.setting(
+                argument,
+                &Setup { declared, telling: Telling::of(&name), ..outside.clone() },
+            )?;
+        }
+        [count, for_each, enabled].into_iter().try_for_each(|it| self.expression(it, outside))?;
+        self.module_source(module, route, outside)
+    }
+
+    fn resource_block(
+        &mut self,
+        resource: Node<'d>,
+        module: Route,
+        outside: &Setup<'_, 'd>,
+    ) -> Outcome {
+        let [
+            address,
+            _,
+            resource_type,
+            _,
+            _,
+            provisioners,
+            settings,
+            _,
+            count,
+            for_each,
+            enabled,
+            _,
+        ] = self.record(&format::RESOURCE_BLOCK, resource)?;
+        for provisioner in provisioners.into_iter().flat_map(Node::elements) {
+            let [_, settings] = self.record(&format::PROVISIONER_BLOCK, provisioner)?;
+            self.block(settings, outside)?;
+        }
+        let [address, resource_type] =
+            [address, resource_type].map(|it| it.and_then(Node::as_str).unwrap_or_default());
+        let route = module.along(&address, &self.job.hasher);
+        let setup = Setup {
+            scope: Scope::Configuration,
+            route: Some(route).filter(|route| outside.marked.0.contains(&route.inside())),
+            is_marked: outside.marked.0.contains(&route.0),
+            asked: self
+                .job
+                .rules
+                .also_hide
+                .iter()
+                .filter_map(|place| place.steps_in(&resource_type))
+                .collect(),
+            ..outside.clone()
+        };
+        self.block(settings, &setup)?;
+        [count, for_each, enabled].into_iter().try_for_each(|it| self.expression(it, outside))
+    }
+
+    fn block(&mut self, block: Option<Node<'d>>, setup: &Setup<'_, 'd>) -> Outcome {
+        let Some(block) = block else { return Ok(()) };
+        if block.kind() != Kind::Object {
+            return self.constant(block, setup);
+        }
+        let settings =
+            || block.members().map(|(name, setting)| (name.as_str().unwrap_or_default(), setting));
+        let of_pair = settings()
+            .filter(|(name, _)| names::is_name_of_pair(name))
+            .find_map(|(_, setting)| Telling::of(&setting.get("constant_value")?.as_str()?));
+        for (name, setting) in settings() {
+            let of_pair = of_pair.filter(|_| names::is_value_of_pair(&name));
+            let mut inner = setup.after(&Step::Key(name), &self.job.hasher);
+            inner.telling = of_pair.or(inner.telling);
+            self.setting(setting, &inner)?;
+        }
+        Ok(())
+    }
+
+    fn setting(&mut self, setting: Node<'d>, setup: &Setup<'_, 'd>) -> Outcome {
+        match Setting::of(setting) {
+            _ if !setting.is_container() => self.constant(setting, setup),
+            Setting::Constant | Setting::Computed => self.expression(Some(setting), setup),
+            Setting::Block(block) => self.block(Some(block), setup),
+            Setting::Blocks(blocks) => Step::each(blocks).try_for_each(|(step, block)| {
+                self.block(Some(block), &setup.after(&step, &self.job.hasher))
+            }),
+        }
+    }
+
+    fn expression(&mut self, expression: Option<Node<'d>>, setup: &Setup<'_, 'd>) -> Outcome {
+        let [constant, _] = self.record(&format::EXPRESSION, expression)?;
+        constant.map_or(Ok(()), |constant| self.constant(constant, setup))
+    }
+
+    fn constant(&mut self, constant: Node<'d>, setup: &Setup<'_, 'd>) -> Outcome {
+        self.hide_as_in_resource(constant, setup)?;
+        self.read(declared(Some(constant), setup.declared, setup.telling, setup.scope))
+    }
+
+    fn hide_as_in_resource(&mut self, value: Node<'d>, setup: &Setup<'_, 'd>) -> Outcome {
+        if setup.is_marked {
+            Ok(self.batch.notes.hide(value, Reason::Marked)?)
+        } else if setup.asked.iter().any(|steps| steps.have_arrived()) {
+            Ok(self.batch.notes.hide(value, Reason::Derived)?)
+        } else if setup.route.is_some() || !setup.asked.is_empty() {
+            Step::each(value).try_for_each(|(step, inner)| {
+                self.hide_as_in_resource(inner, &setup.after(&step, &self.job.hasher))
+            })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// The site of a `value` that the flag `sensitive` declares to be so, if there is one.
+fn declared<'d>(
+    value: Option<Node<'d>>,
+    sensitive: Option<Node<'d>>,
+    telling: Option<Telling>,
+    scope: Scope,
+) -> Site<'d, 'd> {
+    Site {
+        evidence: Evidence::Variable,
+        telling,
+        borrowed: [None, sensitive],
+        ..Site::of(value, scope)
+    }
+}
+
+fn first_true(flags: [Option<Node<'_>>; 2]) -> Option<Node<'_>> {
+    flags.into_iter().flatten().find(|flag| flag.as_bool() == Some(true))
+}
+
+/// The variables that `module` declares sensitive or ephemeral, each with the flag that says so.
+fn sensitive_variables(
+    module: Option<Node<'_>>,
+) -> Result<HashMap<Cow<'_, str>, Node<'_>>, PlanError> {
+    let [_, _, _, variables, _] = format::MODULE_SOURCE.pick(module)?;
+    let mut found = HashMap::default();
+    for (name, variable) in variables.into_iter().flat_map(Node::members) {
+        let [.., sensitive, ephemeral, _] = format::VARIABLE_BLOCK.read(variable)?.nodes();
+        found.extend(name.as_str().zip(first_true([sensitive, ephemeral])));
+    }
+    Ok(found)
+}

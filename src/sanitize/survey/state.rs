@@ -1,0 +1,87 @@
+//! `planned_values` and `prior_state`.
+
+use super::{Outcome, Output, Survey};
+use crate::json::Node;
+use crate::plan::format;
+use crate::sanitize::Reason;
+use crate::sanitize::detect::Telling;
+use crate::sanitize::edit::Replacement;
+use crate::sanitize::marks::may_hold_true;
+use crate::sanitize::secrets::Scope;
+use crate::sanitize::site::Site;
+
+/// Which side of their changes some values repeat.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Time {
+    Prior,
+    Planned,
+}
+
+impl<'d> Survey<'_, 'd> {
+    pub(super) fn state(&mut self, state: Node<'d>) -> Outcome {
+        let [_, _, values, checks] = self.record(&format::STATE, state)?;
+        values.map_or(Ok(()), |values| self.values(values, Time::Prior))?;
+        self.each(checks.filter(|_| self.output == Output::Whole), |survey, check| {
+            survey.check(check)
+        })
+    }
+
+    pub(super) fn values(&mut self, values: Node<'d>, time: Time) -> Outcome {
+        let [outputs, root_module] = self.record(&format::VALUES, values)?;
+        self.each_named(outputs, |survey, name, output| survey.output(name, output))?;
+        root_module.map_or(Ok(()), |module| self.module(module, time))
+    }
+
+    fn output(&mut self, name: &str, output: Node<'d>) -> Outcome {
+        let [sensitive, value_type, value, _] = self.record(&format::OUTPUT, output)?;
+        let borrowed =
+            self.twins.map(|twins| twins.masks_of_output(name, output)).unwrap_or_default();
+        let is_hidden = [sensitive].into_iter().chain(borrowed).flatten().any(may_hold_true);
+        if let Some(value_type) = value_type.filter(|it| is_hidden && !it.is_str("string")) {
+            self.batch.notes.edit(value_type.span(), Replacement::StringType, Reason::MapKeys);
+        }
+        let site = Site::of(value, Scope::Outside);
+        self.read(Site { telling: Telling::of(name), masks: [None, sensitive], borrowed, ..site })
+    }
+
+    fn module(&mut self, module: Node<'d>, time: Time) -> Outcome {
+        let [resources, _, children] = self.record(&format::MODULE, module)?;
+        self.each(resources, |survey, resource| survey.resource(resource, time))?;
+        self.each(children, |survey, child| survey.module(child, time))
+    }
+
+    fn resource(&mut self, resource: Node<'d>, time: Time) -> Outcome {
+        let [address, _, resource_type, _, _, _, _, values, mask, _, _, deposed, _, identity] =
+            self.record(&format::RESOURCE, resource)?;
+        let site = Site {
+            resource_type,
+            masks: [None, mask],
+            identities: [None, identity.filter(|_| self.output == Output::Whole)],
+            ..Site::of(values, Scope::Resource(resource.span().start() as u32))
+        };
+        let Some(twin) = self.twins.and_then(|twins| twins.of(address, deposed)) else {
+            self.note_marked_attributes(address, site.masks);
+            return self.read(site);
+        };
+
+        let mut site = twin.lend(site, resource);
+        let [twin_values, twin_mask] = twin.side(time == Time::Planned);
+        let same = |own: Option<Node<'d>>, twin: Option<Node<'d>>| {
+            own.zip(twin).filter(|(own, twin)| own.raw() == twin.raw())
+        };
+        let same_mask = same(mask, twin_mask);
+        if let Some((values, original)) = same(values, twin_values) {
+            self.batch.notes.echo(original.span(), values);
+            site.is_echo = true;
+            if let Some((mask, original)) = same_mask {
+                self.batch.notes.echo(original.span(), mask);
+                site.masks = [None; 2];
+            }
+            // The echo brings all that the twin's masks hide.
+            if !site.masks[1].is_some_and(may_hold_true) {
+                site.values = [None; 2];
+            }
+        }
+        self.read(site)
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the change that belongs to a resource or an output in another section.
+//!
+//! A state's `sensitive_values` omits what the provider's schema marks, so the masks of the change
+//! must hold there too. And a state mostly repeats one side of the change, byte for byte.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
+
+use super::Batch;
+use crate::json::string::{self, Escaping};
+use crate::json::{Document, Node};
+use crate::plan::{Field, Plan, PlanError, ResourceChange, format};
+use crate::sanitize::marks::may_hold_true;
+use crate::sanitize::secrets::Scope;
+use crate::sanitize::site::Site;
+
+/// What a task works out about a change while it has it at hand.
+pub(super) struct Summary {
+    /// Of its address and its `deposed`.
+    hash: u64,
+    is_steady: bool,
+    has_marks: bool,
+}
+
+impl Summary {
+    pub(super) fn of(
+        change: &ResourceChange,
+        plan: &Document<'_>,
+        is_steady: bool,
+        hasher: &RandomState,
+    ) -> Self {
+        let get = |field| change.get(field, plan);
+        let masks = [Field::BeforeSensitive, Field::AfterSensitive].map(get);
+        Self {
+            hash: hasher.hash_one([get(Field::Address), get(Field::Deposed)].map(spelled_plainly)),
+            is_steady,
+            has_marks: masks.into_iter().flatten().any(may_hold_true),
+        }
+    }
+}
+
+/// The change of the same resource.
+#[derive(Clone, Copy)]
+pub(super) struct Twin<'a, 'd> {
+    change: &'a ResourceChange,
+    summary: &'a Summary,
+    plan: &'d Document<'d>,
+}
+
+impl<'d> Twin<'_, 'd> {
+    /// The value of one side, with its mask. Of two that are the same, the one that was read.
+    pub(super) fn side(self, is_after: bool) -> [Option<Node<'d>>; 2] {
+        let value = if is_after && !self.summary.is_steady { Field::After } else { Field::Before };
+        let mask = if is_after { Field::AfterSensitive } else { Field::BeforeSensitive };
+        [value, mask].map(|field| self.change.get(field, self.plan))
+    }
+
+    /// `site`, which stands in `object`, as a part of this resource and under its masks.
+    pub(super) fn lend<'s>(self, site: Site<'s, 'd>, object: Node<'d>) -> Site<'s, 'd> {
+        let resource_type = site.resource_type.or(self.change.get(Field::Type, self.plan));
+        let masks = [Field::BeforeSensitive, Field::AfterSensitive]
+            .map(|it| self.change.get(it, self.plan));
+        let borrowed = masks.map(|mask| {
+            mask.filter(|_| self.summary.has_marks).map(|mask| in_proportion(mask, object))
+        });
+        Site {
+            scope: Scope::Resource(self.change.span.start() as u32),
+            resource_type,
+            borrowed,
+            ..site
+        }
+    }
+}
+
+/// `mask`, or one that marks everything if following it for `object` would take unduly long.
+fn in_proportion<'d>(mask: Node<'d>, object: Node<'d>) -> Node<'d> {
+    static TRUE: LazyLock<Document<'_>> =
+        LazyLock::new(|| Document::parse(b"true").expect("this is JSON"));
+    if mask.raw().len() <= 256 * object.raw().len() { mask } else { TRUE.root() }
+}
+
+pub(super) struct Twins<'a, 'd> {
+    plan: &'d Document<'d>,
+    batches: &'a [Batch<'d>],
+    hasher: &'a RandomState,
+    resources: OnceLock<HashMap<u64, (&'a ResourceChange, &'a Summary)>>,
+    /// The masks of each output.
+    outputs: HashMap<Cow<'d, str>, [Option<Node<'d>>; 2]>,
+}
+
+impl<'a, 'd> Twins<'a, 'd> {
+    pub(super) fn new(
+        plan: &Plan<'d>,
+        batches: &'a [Batch<'d>],
+        hasher: &'a RandomState,
+    ) -> Result<Self, PlanError> {
+        let outputs = plan.section("output_changes").into_iter().flat_map(Node::members);
+        let outputs = outputs.map(|(name, output)| {
+            let [_, _, _, _, before_mask, after_mask, ..] = format::CHANGE.read(output)?.nodes();
+            Ok((name.as_str().unwrap_or_default(), [before_mask, after_mask]))
+        });
+        let outputs = outputs.collect::<Result<_, PlanError>>()?;
+        Ok(Self {
+            plan: plan.root.document(),
+            batches,
+            hasher,
+            resources: OnceLock::new(),
+            outputs,
+        })
+    }
+
+    /// The change of a resource. Addresses are told apart by their 64-bit hashes, under a random
+    /// key. Nothing but a further mask comes of a mix-up, since values are compared in full.
+    pub(super) fn of(
+        &self,
+        address: Option<Node<'_>>,
+        deposed: Option<Node<'_>>,
+    ) -> Option<Twin<'a, 'd>> {
+        let resources = self.resources.get_or_init(|| {
+            let mut all = HashMap::default();
+            all.reserve(self.batches.iter().map(|batch| batch.twins.len()).sum());
+            let changes =
+                self.batches.iter().flat_map(|batch| batch.changes.iter().zip(&batch.twins));
+            all.extend(changes.map(|(change, summary)| (summary.hash, (change, summary))));
+            all
+        });
+        let &(change, summary) =
+            resources.get(&self.hasher.hash_one([Some(address?), deposed].map(spelled_plainly)))?;
+        Some(Twin { change, summary, plan: self.plan })
+    }
+
+    /// The masks of the output `name`, which stands in `object`.
+    pub(super) fn masks_of_output(&self, name: &str, object: Node<'d>) -> [Option<Node<'d>>; 2] {
+        let masks = self.outputs.get(name).copied().unwrap_or_default();
+        masks.map(|mask| mask.map(|mask| in_proportion(mask, object)))
+    }
+}
+
+/// The content of a string with only the escapes that it needs, which mostly is how it stands.
+fn spelled_plainly(string: Option<Node<'_>>) -> Cow<'_, [u8]> {
+    let spelled = string.and_then(Node::as_spelled_str).unwrap_or_default();
+    let mut is_plain = true;
+    string::each_rare_escape(spelled, true, |_| is_plain = false);
+    if is_plain {
+        return Cow::Borrowed(spelled.as_bytes());
+    }
+    let mut plain = Vec::new();
+    string::escape(&string::unescape(spelled), Escaping::Least, &mut plain);
+    Cow::Owned(plain)
+}

@@ -1,0 +1,72 @@
+//! The plans of ordinary configurations in `corpus/leaks`, in both shapes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+
+use crate::plans::parse;
+use crate::reference::leaks::Readable;
+use crate::support::{Scratch, corpus};
+
+#[derive(Deserialize)]
+pub struct Plan {
+    file: String,
+    secrets: Vec<Secret>,
+    /// Secrets that `resource_changes` does not hold.
+    only_in_dropped_sections: Vec<String>,
+    /// Ordinary strings.
+    visible: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Secret {
+    value: String,
+    /// What the plan knows of it: `marked`, `format`, `name` or `none`.
+    evidence: String,
+}
+
+impl Plan {
+    pub fn path(&self) -> String {
+        corpus::path(&format!("leaks/{}", self.file))
+    }
+}
+
+pub fn plans() -> Vec<Plan> {
+    #[derive(Deserialize)]
+    struct Index {
+        plans: BTreeMap<String, Plan>,
+    }
+    let index: Index = serde_json::from_slice(&corpus::read("leaks/index.json")).unwrap();
+    index.plans.into_values().collect()
+}
+
+#[test]
+fn every_planted_secret_can_be_read_in_its_raw_plan() {
+    for plan in plans() {
+        let readable = Readable::of(&parse(&std::fs::read(plan.path()).unwrap()));
+        for secret in &plan.secrets {
+            assert!(readable.gives_away(&secret.value), "{}: {}", plan.file, secret.value);
+        }
+    }
+}
+
+#[test]
+fn only_secrets_without_evidence_are_left_and_nothing_ordinary_is_hidden() {
+    let scratch = Scratch::new();
+    for shape in ["input", "plan"] {
+        let mut left = BTreeSet::new();
+        for plan in plans() {
+            let output = scratch.run(&[&plan.path(), "--shape", shape]).ok();
+            assert_eq!(output.stderr, "");
+            let readable = Readable::of(&parse(&output.stdout));
+            for text in &plan.visible {
+                assert!(readable.shows(text), "{} as {shape}: {text} is hidden", plan.file);
+            }
+            assert!(!plan.only_in_dropped_sections.iter().any(|it| readable.gives_away(it)));
+            let secrets = plan.secrets.into_iter().filter(|it| readable.gives_away(&it.value));
+            left.extend(secrets.map(|secret| format!("{} ({})", secret.value, secret.evidence)));
+        }
+        // An output of another state, which arrives without its mark and has no telling name.
+        assert_eq!(Vec::from_iter(left), ["CANARY-ingest-8Hv2pNk6Zd (none)"], "{shape}");
+    }
+}
