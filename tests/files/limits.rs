@@ -17,11 +17,15 @@ fn many_threads_fit_into_a_small_address_space() {
 
 #[test]
 fn threads_that_cannot_be_started_are_done_without() {
-    let scratch = Scratch::new();
+    let scratch = project();
     scratch.write("plan.json", large_plan(2, "a"));
-    // No thread can have a stack of this size.
-    let starved = shell(&scratch, "RUST_MIN_STACK=1000000000000000000 $PS plan.json");
-    assert!(starved.ok().stdout == scratch.run(&["plan.json"]).ok().stdout);
+    // Policies of this size are parsed in parallel, before any plan is read.
+    scratch.write("policies/long.policy.hcl", ALLOW.replace("allow", "b") + &"#\n".repeat(50_000));
+    for command in ["$PS plan.json", "$PS check -p policies plans/a.json"] {
+        // No thread can have a stack of this size.
+        let starved = shell(&scratch, &format!("RUST_MIN_STACK=1000000000000000000 {command}"));
+        assert!(starved.ok().stdout == shell(&scratch, command).ok().stdout, "{command}");
+    }
 }
 
 #[test]

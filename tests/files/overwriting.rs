@@ -21,6 +21,10 @@ fn no_file_that_the_run_reads_is_replaced_under_any_name() {
     scratch.write("inputs.txt", "# none\n");
     scratch.write("policies/team/data.json", "{}");
     scratch.write("reports/lint.custom.zenfra.json", "{}");
+    scratch.write("waivers.yaml", "[]");
+    scratch.write("root/main.tf", "");
+    scratch.write("root/.terraform/modules/modules.json", r#"{"Modules":[]}"#);
+    scratch.write("deny.policy.hcl", ALLOW.replace("true", "false"));
     let setup = "ln -s key link; ln key twin; ln -s policies mirror
         $PS collect reports -o collection.json; $PS plans/a.json -o input.json";
     shell(&scratch, setup).ok();
@@ -42,8 +46,11 @@ fn no_file_that_the_run_reads_is_replaced_under_any_name() {
         "check -p policies plans/a.json -o policies/allow.policy.hcl",
         "check -p policies plans/a.json -o sarif=mirror/team/data.json",
         "check -p policies plans/a.json --input-file inputs.txt -o inputs.txt",
+        "check -p policies plans/a.json --waivers waivers.yaml -o waivers.yaml",
+        "check -p deny.policy.hcl plans/a.json --source root -o root/.terraform/modules/modules.json",
         // These fail before they come to read the file, and would write a report of that.
         "check -p missing plans/a.json --key-file key -o key",
+        "check -p missing plans/a.json --reports reports -o reports/lint.custom.zenfra.json",
         "check -p missing input.json -o json=input.json",
     ] {
         assert_refused(&scratch, command, "this run reads it");
@@ -57,6 +64,7 @@ fn a_forgotten_name_does_not_cost_the_first_plan() {
     assert_refused(&scratch, "check -p policies -o plans/a.json", "it is a plan");
     assert_refused(&scratch, "check -p policies -f json -o plans/*.json", "it is a plan");
     assert_refused(&scratch, "-o plans/*.json", "it is a plan");
+    assert_refused(&scratch, "--shape plan -o plans/*.json", "it is a plan");
     assert_refused(&scratch, "collect . -o plans/a.json", "it is a plan");
 }
 
@@ -87,16 +95,18 @@ fn a_plan_is_recognised_however_it_was_saved() {
 fn inputs_state_and_code_are_kept_from_a_report_too() {
     let scratch = project();
     shell(&scratch, "$PS plans/a.json --pretty -o plain; $PS plans/a.json -o stored.zst").ok();
+    shell(&scratch, "$PS plans/a.json --shape plan -o sanitized").ok();
     scratch.write("tfplan", b"PK\x03\x04tfplan");
     scratch.write("terraform.tfstate", r#"{"version":4,"serial":1,"lineage":"a"}"#);
-    scratch.write("main.tf", "");
+    scratch.write("main.tf.json", "{}");
     scratch.write("other.rego", "package other\n");
     for (name, kind) in [
         ("plain", "a policy input"),
         ("stored.zst", "a policy input"),
+        ("sanitized", "a sanitized plan"),
         ("tfplan", "a binary plan"),
         ("terraform.tfstate", "a state file"),
-        ("main.tf", "a configuration"),
+        ("main.tf.json", "a configuration"),
         ("other.rego", "a policy"),
     ] {
         assert_refused(&scratch, &format!("check -p policies -o {name} plans/b.json"), kind);
@@ -121,6 +131,8 @@ fn each_command_replaces_its_own_earlier_output() {
         "plans/a.json --reports . -o input.json",
         "plans/b.json --pretty -o input.json",
         "plans/a.json -o input.json.zst",
+        "plans/a.json --shape plan -o sanitized.json",
+        "plans/b.json --shape plan --pretty -o sanitized.json",
         "view input.json -o view.json",
         "collect . -o collection.json",
     ];

@@ -68,7 +68,11 @@ fn main() -> ExitCode {
     let outcome = match cli.command {
         None => sanitize::run(&cli.sanitize),
         #[cfg(any(feature = "rego", feature = "hcl"))]
-        Some(Command::Policies(command)) => policies::run(&command),
+        Some(Command::Policies(command)) => {
+            // Policies may want the pool however small the plan is.
+            threads::start();
+            policies::run(&command)
+        }
         Some(Command::Keygen) => keys::keygen(),
         Some(Command::Token(args)) => keys::token(&args),
         Some(Command::Collect(args)) => collect::run(&args),

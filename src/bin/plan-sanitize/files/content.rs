@@ -15,6 +15,10 @@ const HEAD_SIZE: u64 = 4 << 10;
 /// JSON in an unusual order is read this far to find its keys.
 const MAX_SIZE: u64 = 256 << 20;
 
+/// How the names of policies and configurations end.
+const CODE_ENDINGS: [&str; 8] =
+    [".rego", ".hcl", ".tf", ".tf.json", ".tofu", ".tofu.json", ".tfvars", ".tfvars.json"];
+
 /// What a file holds. Output may replace a file of its own kind, or of one further up this list.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
@@ -33,8 +37,8 @@ pub enum Content {
 impl Content {
     /// What the file at `path` holds. One that we may not read is none of our business.
     pub fn at(path: &Path) -> io::Result<Self> {
-        let is_code = |end| ["rego", "hcl", "tf", "tofu"].iter().any(|code| end == *code);
-        if path.extension().is_some_and(is_code) {
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        if CODE_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
             return Ok(Self::Code);
         }
         File::open(path).map_or(Ok(Self::Other), |file| Self::of(&file))
