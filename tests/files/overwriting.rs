@@ -22,7 +22,8 @@ fn no_file_that_the_run_reads_is_replaced_under_any_name() {
     scratch.write("policies/team/data.json", "{}");
     scratch.write("reports/lint.custom.zenfra.json", "{}");
     scratch.write("waivers.yaml", "[]");
-    scratch.write("root/main.tf", "");
+    scratch.write("modules.json", corpus::plan("modules-tf115").bytes());
+    scratch.write("root/main.tf", r#"module "service" { source = "a/b/c" }"#);
     scratch.write("root/.terraform/modules/modules.json", r#"{"Modules":[]}"#);
     scratch.write("deny.policy.hcl", ALLOW.replace("true", "false"));
     let setup = "ln -s key link; ln key twin; ln -s policies mirror
@@ -47,7 +48,7 @@ fn no_file_that_the_run_reads_is_replaced_under_any_name() {
         "check -p policies plans/a.json -o sarif=mirror/team/data.json",
         "check -p policies plans/a.json --input-file inputs.txt -o inputs.txt",
         "check -p policies plans/a.json --waivers waivers.yaml -o waivers.yaml",
-        "check -p deny.policy.hcl plans/a.json --source root -o root/.terraform/modules/modules.json",
+        "check -p deny.policy.hcl modules.json --source root -o root/.terraform/modules/modules.json",
         // These fail before they come to read the file, and would write a report of that.
         "check -p missing plans/a.json --key-file key -o key",
         "check -p missing plans/a.json --reports reports -o reports/lint.custom.zenfra.json",
