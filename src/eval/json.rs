@@ -24,7 +24,7 @@ pub(crate) fn read_file(file: &PolicyFile, code: &'static str) -> Result<String,
     };
     if !file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
         let json = yaml::data_to_json(file.text(), &Budget::without_deadline());
-        return json.map_err(|error| at(error.offset, &error));
+        return json.map_err(|error| at(error.offset, &error.in_full()));
     }
     let document = parse(file.text()).map_err(|error| match error {
         JsonError::Trailing { offset } => at(offset, &yaml::Cause::SecondDocument),

@@ -34,16 +34,16 @@ pub(super) fn write(plan: &Plan<'_>, out: &mut impl Sink) {
 /// `each.value` alone stands for the resource that `for_each` goes through.
 fn source_of<'d>(setting: Node<'d>, resource: Node<'d>) -> Option<&'d str> {
     let is_own = |name: &&str| name.starts_with("each.") || *name == "count.index";
-    if references(setting).any(|name| !is_own(&name)) {
-        return sole_resource(references(setting).filter(|name| !is_own(name)));
+    let listed = setting.get("references")?;
+    if names(listed).any(|name| !is_own(&name)) {
+        return sole_resource(names(listed).filter(|name| !is_own(name)));
     }
-    references(setting).find(|name| name.starts_with("each.value"))?;
-    sole_resource(references(resource.get("for_each_expression")?))
+    names(listed).find(|name| name.starts_with("each.value"))?;
+    sole_resource(names(resource.get("for_each_expression")?.get("references")?))
 }
 
-fn references(expression: Node<'_>) -> impl Iterator<Item = &str> {
-    let listed = expression.get("references").into_iter().flat_map(Node::elements);
-    listed.filter_map(Node::as_spelled_str)
+fn names(references: Node<'_>) -> impl Iterator<Item = &str> {
+    references.elements().filter_map(Node::as_spelled_str)
 }
 
 /// Terraform lists `a.b[0].id`, then `a.b[0]` and `a.b`. Those give `a.b[0]`.

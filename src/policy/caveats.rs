@@ -4,6 +4,7 @@ use crate::eval::engine::{Files, at};
 use crate::eval::file::PolicyFile;
 use crate::json::Node;
 use crate::sanitize::contains_token;
+use crate::tuning::Tuning;
 use crate::verdict::{Finding, Position, Status};
 
 const PLAN_ERRORED: &str = "plan_errored";
@@ -38,8 +39,16 @@ pub(super) fn of_plan(input: Node<'_>) -> Option<Finding> {
 
 /// Rules pick entries by their type and actions, so none would fire on an entry that lacks those.
 pub(super) fn of_entries(input: Node<'_>) -> Vec<Finding> {
-    let entries = at(input, ["terraform", "resource_changes"]).into_iter().flat_map(Node::elements);
-    let mut defective = entries.enumerate().filter_map(|(index, entry)| {
+    let Some(entries) = at(input, ["terraform", "resource_changes"]) else { return Vec::new() };
+    // Real plans have no such entry, which tasks find out side by side.
+    let has_defect =
+        Tuning::default().run(entries.raw().len(), entries.elements().runs(), |mut run| {
+            run.any(|entry| Entry::read(entry).defect().is_some())
+        });
+    if !has_defect.contains(&true) {
+        return Vec::new();
+    }
+    let mut defective = entries.elements().enumerate().filter_map(|(index, entry)| {
         let entry = Entry::read(entry);
         Some((index, entry.address, entry.defect()?))
     });

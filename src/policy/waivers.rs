@@ -107,7 +107,7 @@ impl Reader<'_> {
         let unusable =
             |offset, cause: String| Problem::error(INVALID, cause).within(self.file, offset);
         let root = read().map_err(|error: YamlError| {
-            let problem = unusable(error.offset, error.to_string());
+            let problem = unusable(error.offset, error.in_full());
             let is_star = self.file.text().as_bytes().get(error.offset) == Some(&b'*');
             if is_star {
                 problem.with_help("put quotes around an address that starts with `*`")
@@ -133,7 +133,7 @@ impl Reader<'_> {
             })
         };
         let policy = self.policy(required(policy, "policy")?)?;
-        let reason = required(reason, "reason")?.0.trim().to_owned();
+        let reason = required(reason, "reason")?.0.to_owned();
         let (date, offset) = required(expires, "expires")?;
         let expires = Date::strptime("%Y-%m-%d", date).ok().filter(|_| date.find('-') == Some(4));
         let expires = expires
@@ -162,7 +162,7 @@ impl Reader<'_> {
                 let message = format_args!("a waiver has no field `{name}`");
                 return Err(self.invalid(key.offset, message).with_help(help));
             };
-            let Some(text) = value.text().filter(|text| !text.trim().is_empty()) else {
+            let Some(text) = value.text().map(str::trim).filter(|text| !text.is_empty()) else {
                 return Err(self.invalid(key.offset, format_args!("`{name}` must be some text")));
             };
             if fields[index].replace((text, value.offset)).is_some() {

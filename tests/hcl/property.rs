@@ -10,7 +10,7 @@ use plan_sanitize::verdict::Status;
 use plan_sanitize::{Attachments, Key, PolicyInput, Sanitizer};
 use serde_json::{Value, json};
 
-const LEAVES: &str = r#"null;true;false;0;1;2;-1;0.5;1e30;9223372036854775807;-9223372036854775808;"";"a";"1";"é,a";"(a)|b*";"%v";"%5.1f %s";"1h";"2030-01-31T00:00:00Z";"~> 1.2";"a: [1]";"a1";"thing";[];{};["a", "b"];[1, 2];[true];{ a = 1 };x;k;attrs.text;attrs.number;attrs.flag;attrs.list;attrs.list[1];attrs.map;attrs.map.a;attrs.nested;attrs.json;attrs.none"#;
+const LEAVES: &str = r#"null;true;false;0;1;2;-1;0.5;1e30;9223372036854775807;-9223372036854775808;"";"a";"1";"é,a";"(a)|b*";"%v";"%5.1f %s";"1h";"2030-01-31T00:00:00Z";"~> 1.2";"a: [1]";"thing";[];{};["a", "b"];[1, 2];[true];{ a = 1 };x;k;attrs.text;attrs.number;attrs.flag;attrs.list;attrs.list[1];attrs.map;attrs.map.a;attrs.nested;attrs.json;attrs.none;attrs.secret;attrs.copy;"a a-Long-secret-9 1";"Long""#;
 const OPERATORS: &str = "== != == != && || < >= + - * / %";
 /// Each `@` is an expression.
 const FORMS: &str = r#"!@;-@;(@ ? @ : @);[@];[@, @];{ a = @, b = @ };{ (@) = @ };(@).a;(@)[@];(@)[*];(@)[*].a;[for k, x in @ : @];[for x in @ : @ if @];{ for k, x in @ : @ => @ };{ for x in @ : @ => @... };"a${@}";"%{ if @ }a%{ else }${@}%{ endif }";"%{ for x in @ }${@}%{ endfor }";core::max((@)...)"#;
@@ -22,7 +22,7 @@ const FUNCTIONS: [&str; 3] = [
     "chunklist coalescelist concat contains contains_substring element endswith format formatdate formatlist getresources \
      indent join log merge min parseint pow regex regex_match regexall semvercmp semverconstraint setintersection \
      setproduct setsubtract setunion split startswith timeadd timecmp trim trimprefix trimsuffix try zipmap",
-    "format range slice substr",
+    "format getcompanions range slice substr",
 ];
 /// Calls that can tell a hidden value from a plain one, or an error that hiding put off.
 const DISCERNING: [&str; 4] = ["issensitive", "valuetostring", "core::try", "core::can"];
@@ -32,10 +32,11 @@ static INPUTS: LazyLock<[PolicyInput; 3]> = LazyLock::new(|| {
     let after = json!({
         "text": "a", "number": 1, "flag": true, "list": ["b", "a"], "map": {"a": 2, "b": "a"},
         "nested": [{"a": [1]}, {"a": [2]}], "json": "{\"a\": [1]}", "none": null,
+        "secret": "a-Long-secret-9", "copy": "a a-Long-secret-9 1",
     });
     let mask = json!({
         "text": true, "number": true, "flag": true, "list": [false, true], "map": {"a": true},
-        "nested": [{"a": true}, {}], "json": true,
+        "nested": [{"a": true}, {}], "json": true, "secret": true,
     });
     let input = |change: Value| {
         let plan = json!({"format_version": "1.2", "resource_changes": [{"address": "thing.a", "type": "thing", "change": change}]});

@@ -14,13 +14,15 @@ pub(crate) use self::tree::{Content, Documents, Node, Scalar, Tag};
 pub(crate) use self::write::{Dialect, from_json};
 use super::budget::Exhausted;
 
-/// Why a text cannot be read, and where. Quotes nothing of the text.
+/// Why a text cannot be read, and where. Its message quotes nothing of the text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
 pub(crate) struct YamlError {
     pub(crate) cause: Cause,
     /// The byte of the text at which it was noticed.
     pub(crate) offset: usize,
+    /// What the parser says of the syntax, which may quote one character.
+    detail: Option<Box<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,11 +51,16 @@ pub(crate) enum Cause {
 
 impl Cause {
     fn at(self, offset: usize) -> YamlError {
-        YamlError { cause: self, offset }
+        YamlError { cause: self, offset, detail: None }
     }
 }
 
 impl YamlError {
+    /// The cause with its detail, for a file. Text that a policy computed may be secret.
+    pub(crate) fn in_full(&self) -> String {
+        self.detail.as_ref().map_or_else(|| self.to_string(), |detail| format!("{self}: {detail}"))
+    }
+
     /// Whether the text was refused for its size. It may well be valid, so a policy must not be
     /// told that it is not.
     pub(crate) fn is_over_limit(&self) -> bool {

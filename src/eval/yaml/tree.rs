@@ -212,5 +212,5 @@ fn malformed(error: ScanError) -> YamlError {
         ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
         _ => Cause::Syntax,
     };
-    cause.at(offset_of(error.marker()))
+    YamlError { cause, offset: offset_of(error.marker()), detail: Some(error.info().into()) }
 }

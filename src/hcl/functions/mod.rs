@@ -179,7 +179,9 @@ impl Function {
         if self.looks_up {
             return (self.run)(&mut call).map_err(|stop| self.blame(stop));
         }
-        call.args.iter().try_for_each(|argument| call.budget.scan(argument.measure().weight))?;
+        // No function is interrupted, and the slowest, such as sorting, take two steps a byte.
+        let weight: usize = call.args.iter().map(|argument| argument.measure().weight).sum();
+        call.budget.allow(2 * weight)?;
         let result = (self.run)(&mut call).map_err(|stop| self.blame(stop))?;
         call.budget.admit(result)
     }
