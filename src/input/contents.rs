@@ -48,10 +48,10 @@ impl Assemble for Contents<'_> {
                 layout::open_terraform(self.plan, out);
             }
             Part::Changes(run) => {
-                let mut rest = edited;
+                let mut narrow = edited.in_turn();
                 for (index, change) in self.redaction.changes[run].iter().enumerate() {
                     separate(run + index, out);
-                    layout::write_change(FULL, change, rest.split_off(change.span), out);
+                    layout::write_change(FULL, change, narrow(change.span), out);
                 }
             }
             Part::Closing => {

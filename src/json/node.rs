@@ -33,6 +33,10 @@ impl Span {
         self.end as usize
     }
 
+    pub(crate) fn len(self) -> usize {
+        self.end() - self.start()
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self.start == self.end
     }
@@ -68,6 +72,12 @@ impl<'d> Node<'d> {
     #[inline]
     pub(crate) fn raw(self) -> &'d str {
         &self.document.text[self.span.range()]
+    }
+
+    /// The same as bytes, which are not read until they are needed.
+    #[inline]
+    pub(crate) fn bytes(self) -> &'d [u8] {
+        &self.document.text.as_bytes()[self.span.range()]
     }
 
     #[inline]

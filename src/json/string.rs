@@ -2,6 +2,8 @@
 //!
 //! Whatever is read here has passed the scanner, so its escapes are well formed.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::Sink;
@@ -175,23 +177,30 @@ pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
     out.put(&text.as_bytes()[written..]);
 }
 
-/// Visits the start of each escape in `json` that a writer need not have used: `\/` and `\u`.
-/// Terraform's own for `<`, `>` and `&` count only `with_html`. Other text may be visited too.
+/// Visits the start of each escape in a `range` of `json` that a writer need not have used: `\/`
+/// and `\u`. Terraform's own for `<`, `>` and `&` count only `with_html`. Other text may be visited too.
 #[inline]
-pub(crate) fn each_rare_escape(json: &str, with_html: bool, mut visit: impl FnMut(usize)) {
-    let json = json.as_bytes();
-    let Some(first) = memchr::memchr(b'\\', json) else { return };
-    for block in (first..json.len()).step_by(BLOCK) {
-        let mut found = bits(json, block, br"\") & bits(json, block + 1, b"u/");
+pub(crate) fn each_rare_escape(
+    json: &str,
+    range: Range<usize>,
+    with_html: bool,
+    mut visit: impl FnMut(usize),
+) {
+    let (json, mut block) = (json.as_bytes(), range.start);
+    while block < range.end {
+        let mut found = bits(json, block, br"\");
+        if found != 0 {
+            found &= bits(json, block + 1, b"u/");
+        }
         while found != 0 {
             let at = block + found.trailing_zeros() as usize;
             found &= found - 1;
-            if with_html
-                || !matches!(json.get(at + 1..at + 6), Some(b"u003c" | b"u003e" | b"u0026"))
-            {
+            let is_html = matches!(json.get(at + 1..at + 6), Some(b"u003c" | b"u003e" | b"u0026"));
+            if at < range.end && (with_html || !is_html) {
                 visit(at);
             }
         }
+        block += BLOCK;
     }
 }
 

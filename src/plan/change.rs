@@ -41,7 +41,8 @@ pub(crate) struct Entry<'d> {
 impl<'d> Entry<'d> {
     pub(crate) fn read(entry: Node<'d>) -> Result<Self, PlanError> {
         let own = format::RESOURCE_CHANGE.read(entry)?;
-        let [.., change, _] = own.nodes();
+        let [.., change, _] = own.spans;
+        let change = (!change.is_empty()).then(|| entry.document().node(change));
         Ok(Self { own, change: change.map(|change| format::CHANGE.read(change)).transpose()? })
     }
 }

@@ -102,15 +102,19 @@ pub(crate) struct Fields<'d, const N: usize> {
 }
 
 impl<'d, const N: usize> Fields<'d, N> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn nodes(&self) -> [Option<Node<'d>>; N] {
-        self.spans.map(|span| (!span.is_empty()).then(|| self.object.document().node(span)))
+        let mut nodes = [None; N];
+        for (node, &span) in nodes.iter_mut().zip(&self.spans) {
+            *node = (!span.is_empty()).then(|| self.object.document().node(span));
+        }
+        nodes
     }
 }
 
 impl<const N: usize> Record<N> {
     /// Finds and checks the fields of `object`. Any key that stands twice is an error.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read<'d>(&self, object: Node<'d>) -> Result<Fields<'d, N>, PlanError> {
         Type::OBJECT.check(self.name, object)?;
         let mut spans = [Span::default(); N];
@@ -128,6 +132,7 @@ impl<const N: usize> Record<N> {
 }
 
 /// Fills `found`, which starts out with default spans, and tells whether there are other fields.
+#[inline(always)]
 fn locate(object: Node<'_>, wanted: &[Wanted], found: &mut [Span]) -> Result<bool, PlanError> {
     // Fields nearly always come in the order in which they are listed.
     let mut members = object.members();

@@ -70,6 +70,33 @@ pub(super) fn within(edits: &[Edit], span: Span) -> &[Edit] {
     &edits[..edits.partition_point(|edit| edit.span.start() < span.end())]
 }
 
+/// Finds the settled edits in one span after another, which is quickest if those come in order.
+pub(super) struct Cursor<'a> {
+    edits: &'a [Edit],
+    /// The first edit after the last span.
+    next: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(edits: &'a [Edit]) -> Self {
+        Self { edits, next: 0 }
+    }
+
+    #[inline]
+    pub(super) fn within(&mut self, span: Span) -> &'a [Edit] {
+        let is_before = |edit: &Edit| edit.span.start() < span.start();
+        let (passed, rest) = self.edits.split_at(self.next);
+        let first = match (passed.last(), rest) {
+            (Some(last), _) if !is_before(last) => passed.partition_point(is_before),
+            _ if rest.get(8).is_some_and(is_before) => self.next + rest.partition_point(is_before),
+            _ => self.next + rest.iter().take_while(|edit| is_before(edit)).count(),
+        };
+        let rest = &self.edits[first..];
+        self.next = first + rest.iter().take_while(|edit| edit.span.start() < span.end()).count();
+        &self.edits[first..self.next]
+    }
+}
+
 /// A document, and settled edits to it.
 #[derive(Clone, Copy)]
 pub(crate) struct Edited<'a> {
@@ -95,15 +122,11 @@ impl<'a> Edited<'a> {
         Self { edits: within(self.edits, span), ..self }
     }
 
-    /// Like [`narrowed`](Self::narrowed), and quicker for spans that come one after the other.
-    #[inline]
-    pub(crate) fn split_off(&mut self, span: Span) -> Self {
-        if self.edits.first().is_some_and(|first| first.span.start() < span.start()) {
-            self.edits =
-                &self.edits[self.edits.partition_point(|edit| edit.span.start() < span.start())..];
-        }
-        let count = self.edits.iter().take_while(|edit| edit.span.start() < span.end()).count();
-        Self { edits: self.edits.split_off(..count).unwrap_or_default(), ..*self }
+    /// Narrows to one span after another, which is quicker than [`narrowed`](Self::narrowed) if
+    /// those come in order.
+    pub(crate) fn in_turn(self) -> impl FnMut(Span) -> Self {
+        let mut cursor = Cursor::new(self.edits);
+        move |span| Self { edits: cursor.within(span), ..self }
     }
 
     /// Writes a `range` of the text without whitespace, and with the edits made.

@@ -120,9 +120,9 @@ impl<'d> Target<'d> {
 #[inline]
 pub(super) fn may_hold_true(mask: Node<'_>) -> bool {
     static TRUE: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("true"));
-    match mask.raw() {
-        "true" => true,
-        raw => raw.len() >= "[true]".len() && TRUE.find(raw.as_bytes()).is_some(),
+    match mask.bytes() {
+        b"true" => true,
+        json => json.len() >= "[true]".len() && TRUE.find(json).is_some(),
     }
 }
 
@@ -177,19 +177,33 @@ fn follow_members<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec
     let lengths = marked.iter().fold(0u64, |all, (key, _)| all | 1 << (key.len() % 64));
 
     let mut deeper = Vec::new();
-    for target in targets {
-        target.each_inner(|step, inner| {
-            let Step::Key(key) = step else { return };
-            if lengths >> (key.len() % 64) & 1 == 0 {
-                return;
+    let mut enter = |key: &str, inner: Target<'d>| {
+        let first = marked.partition_point(|(it, _)| (it.len(), &**it) < (key.len(), key));
+        match marked.get(first).filter(|(it, _)| it == key) {
+            Some(&(_, mask)) if is_true(mask) => inner.hide(hits),
+            Some(_) => deeper.push((first, inner)),
+            None => {}
+        }
+    };
+    for &target in targets {
+        let Some(node) = target.node() else {
+            target.each_inner(|step, onward| {
+                if let Step::Key(key) = step {
+                    enter(&key, onward);
+                }
+            });
+            continue;
+        };
+        let is_value = matches!(target, Target::Value(..));
+        for (key, member) in node.members() {
+            // Nothing happens to a null, or to a boolean in a mask.
+            if member.is_container() || is_value && !member.is_null() {
+                let key = text(key);
+                if lengths >> (key.len() % 64) & 1 == 1 {
+                    enter(&key, target.moved_to(member));
+                }
             }
-            let first = marked.partition_point(|(it, _)| (it.len(), it) < (key.len(), &key));
-            match marked.get(first).filter(|(it, _)| *it == key) {
-                Some(&(_, mask)) if is_true(mask) => inner.hide(hits),
-                Some(_) => deeper.push((first, inner)),
-                None => {}
-            }
-        });
+        }
     }
     deeper.sort_by_key(|&(first, _)| first);
     for group in deeper.chunk_by(|a, b| a.0 == b.0) {

@@ -47,21 +47,21 @@ const TABLE: &[(&[&str], Derivation)] = &[
 ];
 
 /// Adds the hits that follow from `masks` in a resource, of which `targets` are the whole.
-pub(super) fn follow<'d>(
+pub(super) fn follow<'t, 'd: 't>(
     resource_type: &str,
     masks: &[Node<'d>],
-    targets: &[Target<'d>],
+    targets: impl Fn() -> &'t [Target<'d>],
     hits: &mut Vec<Hit>,
 ) {
     let marks_of = |name: &str| -> Vec<_> {
         let members = masks.iter().flat_map(|mask| mask.members());
-        let marked = members.filter(|&(key, mask)| key.is_str(name) && marks::may_hold_true(mask));
+        let marked = members.filter(|&(key, mask)| marks::may_hold_true(mask) && key.is_str(name));
         marked.map(|(_, mask)| mask).collect()
     };
     let hides_something = |name: &&str| {
         let (marks, mut hits) = (marks_of(name), Vec::new());
         if !marks.is_empty() {
-            marks::follow(&marks, &attributes(targets, &[name]), &mut hits);
+            marks::follow(&marks, &attributes(targets(), &[name]), &mut hits);
         }
         hits.iter().any(|hit| matches!(hit.effect, marks::Effect::Hide(_)))
     };
@@ -72,11 +72,11 @@ pub(super) fn follow<'d>(
             Derivation::Mirror { from, to } => {
                 let marks = marks_of(from);
                 if !marks.is_empty() {
-                    marks::follow(&marks, &attributes(targets, &[to]), hits);
+                    marks::follow(&marks, &attributes(targets(), &[to]), hits);
                 }
             }
             Derivation::Summary { from, to } if from.iter().any(hides_something) => {
-                attributes(targets, to).into_iter().for_each(|target| target.hide(hits));
+                attributes(targets(), to).into_iter().for_each(|target| target.hide(hits));
             }
             Derivation::Summary { .. } => {}
         }

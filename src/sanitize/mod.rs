@@ -1,8 +1,8 @@
 //! Decides what in a plan is secret, and what stands in its place.
 //!
 //! 1. [`survey`] finds each [`site`] where values stand, in any section.
-//! 2. There [`marks`], [`mirrors`] and [`detect`] hide what can be told on the spot, and note it
-//!    among the [`secrets`].
+//! 2. There [`marks`], [`mirrors`] and [`detect`] hide what can be told on the spot, and [`notes`]
+//!    adds it to the [`secrets`].
 //! 3. [`copies`] seeks those everywhere else, and [`rotation`] hides what stands opposite one.
 //!
 //! The result is a list of [`edit`]s to the plan's text. Writing the document belongs to
@@ -18,6 +18,7 @@ mod job;
 mod key;
 mod marks;
 mod mirrors;
+mod notes;
 mod place;
 mod reason;
 mod redaction;

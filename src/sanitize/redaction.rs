@@ -5,8 +5,8 @@ use std::mem::take;
 
 use super::edit::{self, Edit, Edited, within};
 use super::marks::Target;
+use super::notes::{Echo, Notes};
 use super::secrets::Secrets;
-use super::site::{Echo, Notes};
 use super::survey::{self, Batch};
 use super::{Explanation, Job, Place, Reason, Selection, copies, rotation};
 use crate::json::{Document, Node};
@@ -89,9 +89,9 @@ impl Redaction {
 
     /// Every replaced place in the resource changes and the `reports`, which come with their keys.
     pub(crate) fn explain(&self, plan: &Plan<'_>, reports: &[(&str, Node<'_>)]) -> Explanation {
-        let (mut explanation, mut rest) = (Explanation::default(), self.plan(plan));
+        let (mut explanation, mut narrow) = (Explanation::default(), self.plan(plan).in_turn());
         for change in self.changes.iter().flatten() {
-            let edited = rest.split_off(change.span);
+            let edited = narrow(change.span);
             let address = change.get(Field::Address, edited.document).map(|it| edited.text_of(it));
             for (name, value) in edited.document.node(change.span).members() {
                 // The fields of `change` go by their own names.

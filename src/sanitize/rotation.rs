@@ -10,9 +10,9 @@ use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 
 use super::detect::names;
-use super::edit::{self, Edit, Replacement, within};
+use super::edit::{self, Cursor, Edit, Replacement, within};
+use super::notes::Notes;
 use super::secrets::{Evidence, Scope, Secrets};
-use super::site::Notes;
 use super::{Key, Reason};
 use crate::json::{Node, string};
 
@@ -22,9 +22,10 @@ const TAIL: usize = 2;
 
 /// Adds an edit for each value that stands opposite a secret, and adds those values to `secrets`.
 pub(super) fn hide(notes: &mut Notes<'_>, key: &Key, secrets: &mut Secrets) {
-    let mut found = Vec::new();
-    for &(sides, scope) in &notes.changed {
-        let mut rotation = Rotation { key, scope, edits: &notes.edits, found: &mut found, secrets };
+    let (mut found, mut cursor) = (Vec::new(), Cursor::new(&notes.edits));
+    for &(sides @ [before, after], scope) in &notes.changed {
+        let edits = cursor.within((before.min(after).start()..before.max(after).end()).into());
+        let mut rotation = Rotation { key, scope, edits, found: &mut found, secrets };
         rotation.compare(sides.map(|side| notes.document.node(side)));
     }
     if !found.is_empty() {

@@ -1,11 +1,16 @@
 //! The strings that are known to be secret, and how far each is sought.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::appearance::{self, Ordinary};
 use super::budget::Budget;
 use super::detect::{self, Quote, names};
 
+/// A shorter secret is sought in no way.
+const SHORTEST: usize = 4;
 /// A shorter secret is sought only as a whole string, and only outside resources.
 pub(super) const TINY: usize = 6;
 /// From this length a secret is sought even if it does not look like a password.
@@ -72,6 +77,7 @@ impl Reach {
         }
         let is_word = || text.bytes().all(|byte| byte.is_ascii_lowercase());
         match (Ordinary::of(text), evidence) {
+            (None, InJson) if is_word() => return Self::Nowhere,
             (Some(Ordinary::Commonplace), Recognized) if is_word() => return Self::Exact,
             (Some(Ordinary::Commonplace), _) => return Self::Nowhere,
             (None, _) | (_, Recognized) | (Some(Ordinary::Name), Variable) => {}
@@ -111,20 +117,28 @@ pub(super) struct Secret {
 pub(super) struct Secrets {
     texts: String,
     list: Vec<Secret>,
+    /// By the hash of its text, where `list` has each secret that is sought everywhere.
+    widespread: HashMap<u64, usize>,
 }
 
 impl Secrets {
     /// Notes a secret, and the secrets that it is made of.
     pub(super) fn note(&mut self, text: &str, evidence: Evidence, scope: Scope) {
-        // The two sides of a change mostly hold the same few secrets.
-        let mut recent = self.list.iter().rev().take(4);
-        if !recent.any(|known| known.reach == Reach::Everywhere && self.text(known) == text) {
-            self.note_at(0, text, evidence, scope);
-        }
+        self.note_at(0, text, evidence, scope);
     }
 
     fn note_at(&mut self, depth: usize, text: &str, evidence: Evidence, scope: Scope) {
+        // A secret mostly stands several times in a resource, and is found by several rules.
+        let hash = self.widespread.hasher().hash_one(text);
+        if text.len() < SHORTEST
+            || self.widespread.get(&hash).is_some_and(|&at| self.text(&self.list[at]) == text)
+        {
+            return;
+        }
         self.add(text, evidence, scope);
+        if self.list[self.list.len() - 1].reach == Reach::Everywhere {
+            self.widespread.insert(hash, self.list.len() - 1);
+        }
         let trimmed = text.trim_ascii();
         if trimmed.len() < text.len() {
             self.add(trimmed, evidence, scope);
@@ -146,7 +160,6 @@ impl Secrets {
     }
 
     fn add(&mut self, text: &str, evidence: Evidence, scope: Scope) {
-        const SHORTEST: usize = 4;
         if text.len() >= SHORTEST {
             let start = self.texts.len();
             self.texts.push_str(text);
@@ -162,6 +175,7 @@ impl Secrets {
 
     /// Puts the secrets in the order of their texts, and drops those that add nothing.
     pub(super) fn sort(&mut self) {
+        self.widespread = HashMap::default();
         let text = |secret: &Secret| &self.texts.as_bytes()[secret.text.clone()];
         self.list
             .sort_unstable_by(|a, b| (text(a), a.reach, a.scope).cmp(&(text(b), b.reach, b.scope)));

@@ -13,9 +13,9 @@ use foldhash::HashSet;
 
 use super::appearance::is_attribute_name;
 use super::detect::{self, Algorithms, Digest, Finding, Quote};
-use super::edit::{self, Edit, Replacement, within};
+use super::edit::{self, Cursor, Edit, Edited, Replacement};
+use super::notes::{Notes, Region, Revisit};
 use super::secrets::{Evidence, Reach, Scope, Secrets};
-use super::site::{Notes, Region, Revisit};
 use super::{Job, Reason};
 use crate::json::{Node, Positions, Span, string};
 use crate::tuning::prefetch_after;
@@ -81,9 +81,12 @@ impl<'s> Search<'s> {
             let is_next_to = |a: &Region, b: &Region| {
                 a.scope == b.scope && b.span.start().wrapping_sub(a.span.end()) < SMALL_GAP
             };
-            let mut heads = Vec::new();
+            let (mut heads, mut edits) = (Vec::new(), Cursor::new(&notes.edits));
             for regions in notes.regions.chunk_by(is_next_to) {
-                sift(dictionary, notes, regions, &mut heads);
+                let span =
+                    Span::from(regions[0].span.start()..regions[regions.len() - 1].span.end());
+                let visible = Edited { document: notes.document, edits: edits.within(span) };
+                sift(dictionary, visible, span, regions[0].scope, &mut heads);
                 let mut positions = Positions::new(&heads);
                 for &region in regions.iter().filter(|_| !heads.is_empty()) {
                     positions.each_string(
@@ -96,8 +99,12 @@ impl<'s> Search<'s> {
                 heads.clear();
             }
         }
-        for &Revisit { string, has_encoding } in &notes.revisits {
-            if has_encoding && self.dictionary.is_some() || !self.digests.is_empty() {
+        for &Revisit { string, has_digest, decoded } in &notes.revisits {
+            let may_have_copy =
+                |kept: Span| self.has_copy(&notes.decoded[kept.range()], string.scope);
+            if has_digest && !self.digests.is_empty()
+                || decoded.map_or(self.dictionary.is_some(), may_have_copy)
+            {
                 self.in_encodings(notes.document.node(string.span), string, &mut found);
             }
         }
@@ -219,25 +226,27 @@ impl<'s> Search<'s> {
     }
 }
 
-/// Lists, in order, where a head may stand in what is visible of `regions`.
+/// Lists, in order, where a head may stand in what the edits leave visible of `span`.
 ///
 /// Keys and punctuation are sifted too: telling those from strings would cost more than the rare
 /// false alarm. A rare escape could hide a head, and so counts as one.
 fn sift(
     dictionary: &Dictionary<'_>,
-    notes: &Notes<'_>,
-    regions: &[Region],
+    edited: Edited<'_>,
+    span: Span,
+    scope: Scope,
     heads: &mut Vec<usize>,
 ) {
-    let (json, scope) = (notes.document.text(), regions[0].scope);
-    let (mut start, end) = (regions[0].span.start(), regions[regions.len() - 1].span.end());
-    prefetch_after(json, start..end);
-    let hidden = within(&notes.edits, (start..end).into()).iter().filter(|edit| !edit.is_part());
-    for hidden in hidden.map(|edit| edit.span.range()).chain([end..end]) {
-        let visible = &json[start..hidden.start];
-        dictionary.sift(visible.as_bytes(), scope, &mut |at, _| heads.push(start + at));
-        string::each_rare_escape(visible, dictionary.has_html, |at| heads.push(start + at));
-        start = hidden.end.min(end);
+    let (json, mut start) = (edited.document.text(), span.start());
+    prefetch_after(json, span.range());
+    let mut sift_to = |end: usize, next: usize| {
+        dictionary.sift(&json.as_bytes()[start..end], scope, &mut |at, _| heads.push(start + at));
+        string::each_rare_escape(json, start..end, dictionary.has_html, |at| heads.push(at));
+        start = next.min(span.end());
+    };
+    for hidden in edited.edits.iter().filter(|edit| !edit.is_part()) {
+        sift_to(hidden.span.start(), hidden.span.end());
     }
+    sift_to(span.end(), 0);
     heads.sort_unstable();
 }

@@ -19,9 +19,9 @@ impl Name {
         const LONGEST: usize = 128;
         let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
         let (before, after) = text.as_bytes().split_at(end);
+        let telling = Telling::of_bytes(before)?;
         let start = end - before.iter().rev().take(LONGEST).take_while(is_in_name).count();
         let number = after.iter().take(4).take_while(|byte| matches!(byte, b'0'..=b'9' | b'_'));
-        let telling = Telling::of(text.get(start..end)?)?;
         Some(Self { range: start..end + number.count(), telling })
     }
 

@@ -54,16 +54,18 @@ impl Algorithms {
 /// Visits what may be digests in `word`, which `padding` equals signs follow.
 pub(super) fn each(word: &str, padding: usize, mut visit: impl FnMut(Range<usize>, Digest)) {
     for (algorithm, Algorithm { len, .. }) in (0..).zip(&ALGORITHMS) {
-        // Base64 ends the word, and may follow a label, as in `sha256-…`.
+        // Base64 ends the word, and may follow a label, as in `sha256-…`. It is known by its padding.
         let Some(from) = word.len().checked_sub((len * 4).div_ceil(3)) else { break };
-        if padding == (3 - len % 3) % 3
-            && (from == 0 || word[..from].ends_with(['-', '_', '.', '/']))
+        if padding == 3 - len % 3
+            && (from == 0 || from <= 64 && word[..from].ends_with(['-', '_', '.', '/']))
             && let Some(start) = from_base64(&word[from..])
         {
             visit(from..word.len() + padding, Digest { algorithm, start });
         }
     }
-    if word.len() < 2 * KEPT {
+    // Hexadecimal of the shortest length covers a whole one of these blocks.
+    let is_hex = |block: &[u8; KEPT]| block.iter().all(u8::is_ascii_hexdigit);
+    if word.len() < 2 * KEPT || !word.as_bytes().as_chunks().0.iter().any(is_hex) {
         return;
     }
     let mut from = 0;

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use flate2::bufread::MultiGzDecoder;
+use memchr::memmem::Finder;
 
 use super::clues::{SHORTEST_WORD, is_in_word};
 use crate::sanitize::budget::{Budget, Exhausted};
@@ -18,7 +20,9 @@ pub(super) const SHORTEST_LINE: usize = 60;
 const SHORTEST_TEXT: usize = 8;
 
 const GZIP: [u8; 3] = [0x1f, 0x8b, 8];
-const GZIP_IN_BASE64: &str = "H4sI";
+/// How gzip starts in base64, and how long it is at least with a few bytes in it.
+static GZIP_START: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("H4sI"));
+const SHORTEST_GZIP: usize = 32;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
@@ -50,21 +54,30 @@ pub(in crate::sanitize) fn decode_whole(
 ) -> Result<Option<String>, Exhausted> {
     // Padding, or a start that decodes to text, spares most ordinary words the attempt.
     let is_likely = padding > 0
-        || word.starts_with(GZIP_IN_BASE64)
-        || word.len() >= 2 * SHORTEST_WORD && word.len().is_multiple_of(4)
-        || text_offsets(word.bytes().take(SHORTEST_WORD)) != 0;
-    match is_likely.then(|| from_base64(word)).flatten() {
+        || word.len() >= SHORTEST_GZIP && word.len().is_multiple_of(4)
+        || word.as_bytes().get(..SHORTEST_WORD).is_some_and(|start| text_offsets(start) != 0);
+    match is_likely.then(|| from_base64(word.as_bytes())).flatten() {
         Some(bytes) => Ok(as_text(inflate(bytes, budget)?).ok()),
         None => Ok(None),
     }
 }
 
-/// All the text that can be read in `word`: in the whole of it, or else in any part.
+/// All the text that can be read in a word.
+pub(super) struct Decoded {
+    pub(super) text: String,
+    /// If not, it is pieced together from parts of the word.
+    pub(super) is_whole: bool,
+}
+
+/// Reads the whole of `word`, or else any part of it that can be read.
 pub(super) fn decode(
     word: &str,
     padding: usize,
     budget: &Budget,
-) -> Result<Option<String>, Exhausted> {
+) -> Result<Option<Decoded>, Exhausted> {
+    if word.len() < SHORTEST_WORD {
+        return Ok(None);
+    }
     let word = match word.len() > SHORTEST_LINE
         && memchr::memchr2(b'\n', b'\r', word.as_bytes()).is_some()
     {
@@ -72,30 +85,30 @@ pub(super) fn decode(
         false => Cow::Borrowed(word),
     };
     if let Some(text) = decode_whole(&word, padding, budget)? {
-        return Ok(Some(text));
+        return Ok(Some(Decoded { text, is_whole: true }));
     }
     // Base64 may be joined to other text, as in a URL, so that its groups of four start anywhere.
     let mut text = String::new();
     let mut read =
         |bytes: Vec<u8>| text += &as_text(bytes).unwrap_or_else(|bytes| readable(&bytes));
-    for part in word.split('.').filter(|part| part.len() >= SHORTEST_WORD) {
-        let offsets = text_offsets(part.bytes());
+    for part in word.as_bytes().split(|&byte| byte == b'.').filter(|it| it.len() >= SHORTEST_WORD) {
+        let offsets = text_offsets(part);
         let starts = (0..4).filter(|offset| offsets >> offset & 1 == 1);
-        let gzip = part.contains(GZIP_IN_BASE64).then(|| part.find(GZIP_IN_BASE64)).flatten();
+        let gzip = (part.len() >= SHORTEST_GZIP).then(|| GZIP_START.find(part)).flatten();
         for bytes in starts.chain(gzip).filter_map(|start| from_base64(&part[start..])) {
             read(inflate(bytes, budget)?);
         }
-        if is_text_in_hex(part.as_bytes()) {
-            read(from_hex(part.as_bytes()).collect());
+        if is_text_in_hex(part) {
+            read(from_hex(part).collect());
         }
     }
-    Ok(Some(text).filter(|text| !text.is_empty()))
+    Ok((!text.is_empty()).then_some(Decoded { text, is_whole: false }))
 }
 
 /// Decodes either alphabet of base64.
-fn from_base64(text: &str) -> Option<Vec<u8>> {
+fn from_base64(text: &[u8]) -> Option<Vec<u8>> {
     // One character alone holds no byte.
-    let text = &text.as_bytes()[..text.len() - usize::from(text.len() % 4 == 1)];
+    let text = &text[..text.len() - usize::from(text.len() % 4 == 1)];
     let standard = |&byte: &u8| match byte {
         b'-' => b'+',
         b'_' => b'/',
@@ -140,18 +153,24 @@ fn as_text(bytes: Vec<u8>) -> Result<String, Vec<u8>> {
     String::from_utf8(bytes).map_err(|error| error.into_bytes())
 }
 
-/// The stretches of text among `bytes`, each on a line.
+/// The stretches of ASCII text among `bytes`, each on a line.
 fn readable(bytes: &[u8]) -> String {
-    let is_binary = |c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t');
-    let stretches = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().split(is_binary));
-    stretches.filter(|text| text.len() >= SHORTEST_TEXT).flat_map(|text| [text, "\n"]).collect()
+    let (mut text, mut len) = (String::new(), 0);
+    for (end, byte) in bytes.iter().chain(&[0]).enumerate() {
+        let is_text = (byte.wrapping_sub(b' ') < 95) | (byte.wrapping_sub(b'\t') < 5);
+        if len >= SHORTEST_TEXT && !is_text {
+            text.extend(bytes[end - len..end].iter().chain(b"\n").copied().map(char::from));
+        }
+        len = (len + 1) * usize::from(is_text);
+    }
+    text
 }
 
 /// A bit for each of the four offsets from which base64 `digits` decode to some ASCII text.
 ///
 /// In text the top bit of each byte is clear, which leaves each place in a group of four only some
 /// of the digits. The state has a bit for each number of digits that fit so far.
-fn text_offsets(digits: impl Iterator<Item = u8>) -> u8 {
+fn text_offsets(digits: &[u8]) -> u8 {
     const FITS: [u16; 256] = {
         let alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_";
         let (mut fits, mut index) = ([0; 256], 0);
@@ -166,9 +185,11 @@ fn text_offsets(digits: impl Iterator<Item = u8>) -> u8 {
         fits
     };
     let (mut state, mut offsets) = (0, 0);
-    for (count, digit) in (1..).zip(digits) {
+    for (count, &digit) in (1..).zip(digits) {
         state = (state << 1 | 1) & FITS[usize::from(digit)];
-        offsets |= (state >> (SHORTEST_WORD - 1) & 1) << ((count + 12 - SHORTEST_WORD) % 4);
+        if state >> (SHORTEST_WORD - 1) & 1 == 1 {
+            offsets |= 1 << ((count - SHORTEST_WORD) % 4);
+        }
     }
-    offsets as u8
+    offsets
 }

@@ -129,9 +129,12 @@ pub(super) struct Landmark {
     pub(super) locate: fn(&str, Range<usize>) -> Range<usize>,
 }
 
-pub(super) const LANDMARKS: [Landmark; 3] = [
+pub(super) const LANDMARKS: [Landmark; 6] = [
     Landmark { text: "://", locate: password_in_url },
     Landmark { text: "@tcp(", locate: password_in_mysql_address },
+    Landmark { text: " -u", locate: password_of_user_flag },
+    Landmark { text: " -p", locate: password_flag },
+    Landmark { text: "IDENTIFIED BY", locate: password_in_sql },
     Landmark { text: "-----BEGIN", locate: private_key },
 ];
 
@@ -177,6 +180,42 @@ fn password_in_mysql_address(text: &str, landmark: Range<usize>) -> Range<usize>
         Some(colon) => unless_template(text, login.start + skipped + colon + 1..login.end),
         None => login.end..login.end,
     }
+}
+
+/// `curl -u user:PASSWORD`.
+fn password_of_user_flag(text: &str, landmark: Range<usize>) -> Range<usize> {
+    let login = argument(text, landmark.clone(), &["curl"]);
+    match text[login.clone()].find(':') {
+        Some(colon) => unless_template(text, login.start + colon + 1..login.end),
+        None => landmark.end..landmark.end,
+    }
+}
+
+/// `mysql -pPASSWORD` and `docker login -p PASSWORD`.
+fn password_flag(text: &str, landmark: Range<usize>) -> Range<usize> {
+    // After a space, MySQL takes the name of a database.
+    let is_apart = text[landmark.end..].starts_with(' ');
+    let programs: &[_] =
+        if is_apart { &["sshpass", " login"] } else { &["sshpass", "mysql", "mariadb"] };
+    unless_template(text, argument(text, landmark, programs))
+}
+
+/// `CREATE USER app IDENTIFIED BY 'PASSWORD'`.
+fn password_in_sql(text: &str, landmark: Range<usize>) -> Range<usize> {
+    unless_template(text, argument(text, landmark, &["USER", "GRANT"]))
+}
+
+/// What follows the `flag`, less its quotes, if one of `programs` comes before it in its command.
+fn argument(text: &str, flag: Range<usize>, programs: &[&str]) -> Range<usize> {
+    const FARTHEST: usize = 128;
+    let before = &text[text.floor_char_boundary(flag.start.saturating_sub(FARTHEST))..flag.start];
+    let command = before.rsplit(['\n', ';', '|', '&']).next().unwrap_or(before);
+    if !programs.iter().any(|program| command.contains(program)) {
+        return flag.end..flag.end;
+    }
+    let is_around = |byte: &u8| byte.is_ascii_whitespace() || b"\"'\\".contains(byte);
+    let start = flag.end + text[flag.end..].bytes().take(3).take_while(is_around).count();
+    start..start + text[start..].bytes().take_while(|byte| !is_around(byte)).count()
 }
 
 fn unless_template(text: &str, password: Range<usize>) -> Range<usize> {

@@ -8,15 +8,14 @@ mod clues;
 mod digests;
 mod encodings;
 mod formats;
+mod glance;
 pub(super) mod names;
 mod text;
 
 use fearless_simd::Level;
 
-use crate::json::{Kind, Node, Positions, string};
-use assignments::Name;
+use crate::json::{Kind, Node, Positions};
 pub(super) use assignments::Quote;
-use clues::Clue;
 pub(super) use digests::{Algorithms, Digest};
 pub(super) use encodings::decode_whole;
 pub(super) use names::Telling;
@@ -40,50 +39,10 @@ pub(super) fn each_suspect<'d>(
     telling: Option<Telling>,
     visit: &mut impl FnMut(Suspect<'d>),
 ) {
-    let clues = clues_in(level, value);
+    let clues = glance::clues_in(level, value);
     if telling.is_some() || !clues.is_empty() {
         Walk { clues: Positions::new(&clues), visit }.value(value, telling);
     }
-}
-
-/// Where in the document `value` has a clue that stands up to a first look, in order.
-///
-/// A clue in a string is also one in the JSON that spells it, unless a rare escape hides it. So
-/// those count as clues too, and one that touches an escape is never dismissed.
-fn clues_in(level: Level, value: Node<'_>) -> Vec<usize> {
-    let (json, mut found) = (value.raw(), Vec::new());
-    clues::each(level, json.as_bytes(), &mut |clue| match clue {
-        Clue::NameEnd(end) if is_unset(&json.as_bytes()[end..]) => {}
-        Clue::NameEnd(end)
-            if Name::ending_at(json, end).is_none() && !is_near_escape(json, end) => {}
-        Clue::NameEnd(end) | Clue::LandmarkEnd(end) => found.push(end - 1),
-        Clue::Word(word) => {
-            let stands_alone =
-                word.len() < encodings::SHORTEST_LINE && !json[..word.start].ends_with('\\');
-            if !(stands_alone && text::is_dull(level, json, word.clone())) {
-                found.push(word.start);
-            }
-        }
-    });
-    string::each_rare_escape(json, false, |at| found.push(at));
-    found.iter_mut().for_each(|at| *at += value.span().start());
-    found.sort_unstable();
-    found
-}
-
-/// Whether what follows the text of a key gives it no string.
-fn is_unset(rest: &[u8]) -> bool {
-    matches!(
-        rest,
-        [b'"', b':', b'n' | b't' | b'f' | b'0'..=b'9', ..]
-            | [b'"', b':', b'"', b'"', ..]
-            | [b'"', b':', b'[', b']', ..]
-    )
-}
-
-/// Whether the letters of an escape, as in `\npass`, may have been taken for part of a name.
-fn is_near_escape(json: &str, end: usize) -> bool {
-    json.as_bytes()[..end].iter().rev().find(|byte| !byte.is_ascii_alphanumeric()) == Some(&b'\\')
 }
 
 /// Goes down to each clue, and learns on the way what the names around it say.
@@ -135,8 +94,10 @@ impl<'d, V: FnMut(Suspect<'d>)> Walk<'_, V> {
         }
         let Some(telling) = of_pair else { return };
         for (key, member) in object.members() {
-            if member.is_string() && key.as_str().is_some_and(|key| names::is_value_of_pair(&key)) {
-                (self.visit)(Suspect::Named(member, telling));
+            if key.as_str().is_some_and(|key| names::is_value_of_pair(&key)) {
+                let strings =
+                    [member].into_iter().chain(member.elements()).filter(|it| it.is_string());
+                strings.for_each(|string| (self.visit)(Suspect::Named(string, telling)));
             }
         }
     }

@@ -35,6 +35,7 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("requirepass", Always),
     ("masterauth", Always),
     ("pwd", Always),
+    ("pw", Always),
     ("bindpw", Always),
     ("rootpw", Always),
     ("psk", Always),
@@ -42,6 +43,8 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("secretstring", Always),
     ("secretvalue", Always),
     ("secretdata", Always),
+    ("securevalue", Always),
+    ("authstring", Always),
     ("token", Always),
     ("authorization", IfRandom),
     ("bearer", IfRandom),
@@ -53,11 +56,13 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("licensekey", Always),
     ("privatekey", Always),
     ("privatekeypem", Always),
+    ("privatekeybase", Always),
     ("secretkey", Always),
     ("secretkeybase", Always),
     ("sharedkey", Always),
     ("key", IfRandom),
     ("keydata", IfRandom),
+    ("basic", IfRandom),
     ("auth", IfRandom),
     ("credential", IfRandom),
     ("credentials", IfRandom),
@@ -73,12 +78,31 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("existingsecret", UnlessNamed),
     ("pullsecret", UnlessNamed),
     ("tlssecret", UnlessNamed),
-    // These make a request safe to repeat, or go on with a list.
+    ("credentialssecret", UnlessNamed),
+    // These make a request safe to repeat.
     ("clienttoken", IfRandom),
     ("creationtoken", Never),
     ("idempotencytoken", Never),
-    ("nexttoken", Never),
+    ("httptokens", Never),
+    // Keys in the sense of a table or a bucket.
+    ("hashkey", Never),
+    ("rangekey", Never),
+    ("partitionkey", Never),
+    ("rowkey", Never),
+    ("objectkey", Never),
+    ("filekey", Never),
+    ("tagkey", Never),
+    ("labelkey", Never),
+    ("routekey", Never),
+    ("topologykey", Never),
     // Public keys, and keys that a service holds and that are given by their id.
+    ("publickeydata", Never),
+    ("authorizedkey", Never),
+    ("gpgkey", Never),
+    ("pgpkey", Never),
+    ("sitekey", Never),
+    ("cryptokey", Never),
+    ("managedkey", Never),
     ("publickey", Never),
     ("pubkey", Never),
     ("sshkey", Never),
@@ -92,16 +116,28 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
 impl Telling {
     /// What `name` says, in any case style and with any number after it.
     pub(in crate::sanitize) fn of(name: &str) -> Option<Self> {
-        let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == '-');
-        // A write-only attribute has the name of its ordinary twin and this ending.
-        let name = name.strip_suffix("_wo").unwrap_or(name);
-        if name.eq_ignore_ascii_case("secret") {
-            return Some(UnlessNamed);
+        Self::of_bytes(name.as_bytes())
+    }
+
+    /// The same for the name that `text` ends with.
+    pub(super) fn of_bytes(text: &[u8]) -> Option<Self> {
+        let mut name = text;
+        while let [rest @ .., b'0'..=b'9' | b'_' | b'-'] = name {
+            name = rest;
         }
-        let last = name.bytes().last()?.to_ascii_lowercase();
-        let rows = NAMES.iter().filter(|(words, _)| words.as_bytes().last() == Some(&last));
-        let fitting = rows.filter(|(words, _)| ends_with_words(name, words));
-        fitting.max_by_key(|(words, _)| words.len()).map(|row| row.1).filter(|&it| it != Never)
+        // A write-only attribute has the name of its ordinary twin and this ending.
+        let name = name.strip_suffix(b"_wo").unwrap_or(name);
+        let (row, is_alone) = NAMES_INDEX.longest_ending(name)?;
+        match NAMES[row] {
+            ("secret", _) if is_alone => Some(UnlessNamed),
+            (_, Never) => None,
+            (_, telling) => Some(telling),
+        }
+    }
+
+    /// A value with fewer bytes than this is no secret under such a name.
+    pub(super) fn shortest(self) -> usize {
+        if matches!(self, IfRandom | EachIfRandom) { "Basic x".len() } else { 1 }
     }
 
     /// What this says of the members of an object that has the name.
@@ -133,31 +169,78 @@ pub(in crate::sanitize) fn speaks_of_a_secret(text: &str) -> bool {
 
 /// Whether `key` holds the name in a pair like `{name, value}` or `{ParameterKey, ParameterValue}`.
 pub(in crate::sanitize) fn is_name_of_pair(key: &str) -> bool {
-    ends_with_words(key, "name") || ends_with_words(key, "key")
+    ends_with(key, "name") || ends_with(key, "key")
 }
 
 /// Whether `key` holds the value in such a pair.
 pub(in crate::sanitize) fn is_value_of_pair(key: &str) -> bool {
-    ends_with_words(key, "value")
+    ends_with(key, "value") || ends_with(key, "values")
 }
 
-/// Whether `name` ends with `words`, whatever its case and whatever joins its words.
-fn ends_with_words(name: &str, words: &str) -> bool {
-    let mut rest = name.as_bytes();
-    for letter in words.bytes().rev() {
-        if let [before @ .., b'_' | b'-' | b'.' | b' '] = rest {
-            rest = before;
+fn ends_with(key: &str, word: &str) -> bool {
+    key.len()
+        .checked_sub(word.len())
+        .is_some_and(|at| key.as_bytes()[at..].eq_ignore_ascii_case(word.as_bytes()))
+}
+
+const LONGEST_ROW: usize = 20;
+
+/// The rows of [`NAMES`], as sets with a bit for each.
+struct Index {
+    /// By the place of a letter, counted from the end, and its low five bits: the rows that have it.
+    with_letter: [[u128; 32]; LONGEST_ROW],
+    /// By the same place: the rows that start there.
+    starting: [u128; LONGEST_ROW],
+}
+
+static NAMES_INDEX: Index = {
+    let mut index = Index { with_letter: [[0; 32]; LONGEST_ROW], starting: [0; LONGEST_ROW] };
+    let mut row = 0;
+    while row < NAMES.len() {
+        let (letters, mut place) = (NAMES[row].0.as_bytes(), 0);
+        while place < letters.len() {
+            index.with_letter[place][letters[letters.len() - 1 - place] as usize % 32] |= 1 << row;
+            place += 1;
         }
-        match rest.split_last() {
-            Some((last, before)) if last.to_ascii_lowercase() == letter => rest = before,
-            _ => return false,
-        }
+        index.starting[place - 1] |= 1 << row;
+        row += 1;
     }
-    let starts_a_word = |before: &u8| {
-        !before.is_ascii_alphabetic()
-            || before.is_ascii_lowercase() && name.as_bytes()[rest.len()].is_ascii_uppercase()
-    };
-    words.len() > 4 || rest.last().is_none_or(starts_a_word)
+    index
+};
+
+impl Index {
+    /// The longest row that `name` ends with, and whether no other word comes before it.
+    #[inline]
+    fn longest_ending(&self, mut name: &[u8]) -> Option<(usize, bool)> {
+        let (mut rows, mut longest) = (u128::MAX, None);
+        for place in 0..LONGEST_ROW {
+            let Some((letter, before)) =
+                name.split_last().filter(|(it, _)| it.is_ascii_alphabetic())
+            else {
+                break;
+            };
+            rows &= self.with_letter[place][usize::from(letter % 32)];
+            if rows == 0 {
+                break;
+            }
+            name = match before {
+                [earlier @ .., b'_' | b'-' | b'.' | b' '] => earlier,
+                _ => before,
+            };
+            let starts_a_word = |previous: &u8| {
+                !previous.is_ascii_alphabetic()
+                    || previous.is_ascii_lowercase() && letter.is_ascii_uppercase()
+            };
+            let whole = rows & self.starting[place];
+            if whole != 0 && (place >= 4 || before.last().is_none_or(starts_a_word)) {
+                longest = Some((
+                    whole.trailing_zeros() as usize,
+                    !name.last().is_some_and(u8::is_ascii_alphabetic),
+                ));
+            }
+        }
+        longest
+    }
 }
 
 /// Whether `value` looks like a generated key, alone or after a scheme such as `Bearer`.

@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::assignments::Name;
 use super::clues::{self, Clue};
 use super::digests::{self, Digest};
-use super::encodings;
+use super::encodings::{self, Decoded};
 use super::formats::{self, LANDMARKS};
 use crate::sanitize::Reason;
 use crate::sanitize::budget::{Budget, Exhausted};
@@ -53,7 +53,7 @@ struct Inspector<'b> {
 impl Inspector<'_> {
     fn text(self, text: &str, visit: Visit<'_>) -> Result<(), Exhausted> {
         let (mut decoded_to, mut result) = (0, Ok(()));
-        clues::each(self.level, text.as_bytes(), &mut |clue| {
+        clues::each(self.level, text.as_bytes(), 0..text.len(), &mut |clue| {
             if result.is_ok() {
                 result = match clue {
                     Clue::NameEnd(end) => self.name(text, end, visit),
@@ -96,26 +96,28 @@ impl Inspector<'_> {
     ) -> Result<(), Exhausted> {
         let in_text = |range: Range<usize>| word.start + range.start..word.start + range.end;
         let padding_at = |end| text[end..].bytes().take(2).take_while(|&byte| byte == b'=').count();
-        formats::each_key(&text[word.clone()], |key| {
-            visit(in_text(key.clone()), self.secret(&text[in_text(key)], Reason::Format));
-        });
-        digests::each(&text[word.clone()], padding_at(word.end), |range, digest| {
-            visit(in_text(range), Finding::Digest(digest));
-        });
-        if word.start < *decoded_to {
-            return Ok(());
+        let end = match word.start < *decoded_to {
+            true => word.start,
+            false => encodings::end_of_lines(text, word.end, word.len()),
+        };
+        let decoded = encodings::decode(&text[word.start..end], padding_at(end), self.budget)?;
+        *decoded_to = end.max(*decoded_to);
+
+        // No key or digest is as long as this and also the base64 of a text.
+        if word.len() <= 128 || !decoded.as_ref().is_some_and(|decoded| decoded.is_whole) {
+            formats::each_key(&text[word.clone()], |key| {
+                visit(in_text(key.clone()), self.secret(&text[in_text(key)], Reason::Format));
+            });
+            digests::each(&text[word.clone()], padding_at(word.end), |range, digest| {
+                visit(in_text(range), Finding::Digest(digest));
+            });
         }
 
-        let end = encodings::end_of_lines(text, word.end, word.len());
-        let padding = padding_at(end);
-        *decoded_to = end;
-        let Some(decoded) = encodings::decode(&text[word.start..end], padding, self.budget)? else {
-            return Ok(());
-        };
+        let Some(Decoded { text: decoded, .. }) = decoded else { return Ok(()) };
         if self.depth == MAX_DEPTH {
             return Err(Exhausted);
         }
-        let encoded = word.start..end + padding;
+        let encoded = word.start..end + padding_at(end);
         visit(encoded.clone(), Finding::Decoded(&decoded));
         let inner = Self { depth: self.depth + 1, ..self };
         inner.text(&decoded, &mut |_, finding| visit(encoded.clone(), finding))

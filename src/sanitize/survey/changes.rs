@@ -70,11 +70,17 @@ impl<'d> Survey<'_, 'd> {
             resource_type,
             ..Site::of(None, Scope::Resource(entry.own.object.span().start() as u32))
         };
+        let [_, _, after, _, before_mask, after_mask, ..] = change;
         let site = match self.twins.and_then(|twins| twins.of(address, deposed)) {
-            Some(twin) => twin.lend(site, entry.own.object),
+            Some(twin) => {
+                // What has drifted is where the change starts from.
+                let [before, _] = twin.side(false);
+                let is_read = self.output < Output::Selected
+                    && after.map(Node::bytes) == before.map(Node::bytes);
+                Site { is_echo: is_read, ..twin.lend(site, entry.own.object) }
+            }
             None => site,
         };
-        let [_, _, _, _, before_mask, after_mask, ..] = change;
         self.note_marked_attributes(address, [before_mask, after_mask]);
         self.change(site, change)
     }

@@ -12,8 +12,9 @@ mod twins;
 use std::collections::BTreeSet;
 
 use super::edit::{self, Replacement};
+use super::notes::Notes;
 use super::secrets::Scope;
-use super::site::{Notes, Site};
+use super::site::Site;
 use super::{Job, Reason, Selection};
 use crate::json::{Document, Node};
 use crate::plan::{Delta, Fields, Holds, Plan, PlanError, Record, ResourceChange, format};
@@ -223,7 +224,7 @@ impl<'a, 'd> Survey<'a, 'd> {
     }
 
     /// The fields of `object`. Those that need no more than [`Holds`] says are seen to here.
-    #[inline]
+    #[inline(always)]
     fn record<const N: usize>(
         &mut self,
         record: &Record<N>,
@@ -232,7 +233,7 @@ impl<'a, 'd> Survey<'a, 'd> {
         object.into().map_or(Ok([None; N]), |object| self.fields(record, &record.read(object)?))
     }
 
-    #[inline]
+    #[inline(always)]
     fn fields<const N: usize>(
         &mut self,
         record: &Record<N>,

@@ -4,8 +4,9 @@ use memchr::memmem;
 
 use crate::json::{JsonError, Node, Positions};
 use crate::sanitize::edit;
+use crate::sanitize::notes::Notes;
 use crate::sanitize::secrets::Scope;
-use crate::sanitize::site::{Notes, Site};
+use crate::sanitize::site::Site;
 use crate::sanitize::{Job, Reason};
 
 /// Keys that only a plan has. A string with one of them could bring back any of its values.

@@ -9,6 +9,7 @@ use crate::sanitize::edit::Replacement;
 use crate::sanitize::marks::may_hold_true;
 use crate::sanitize::secrets::Scope;
 use crate::sanitize::site::Site;
+use crate::tuning::prefetch_after;
 
 /// Which side of their changes some values repeat.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,10 +65,19 @@ impl<'d> Survey<'_, 'd> {
             return self.read(site);
         };
 
-        let mut site = twin.lend(site, resource);
         let [twin_values, twin_mask] = twin.side(time == Time::Planned);
+        // Terraform writes the same values in both places. Only where that matters is it checked.
+        let is_as_long = values.map(|it| it.span().len()) == twin_values.map(|it| it.span().len());
+        if self.output < Output::Selected && is_as_long && !mask.is_some_and(may_hold_true) {
+            return Ok(());
+        }
+        // States list resources in about the order of their changes.
+        twin_values
+            .into_iter()
+            .for_each(|it| prefetch_after(it.document().text(), it.span().range()));
+        let mut site = twin.lend(site, resource);
         let same = |own: Option<Node<'d>>, twin: Option<Node<'d>>| {
-            own.zip(twin).filter(|(own, twin)| own.raw() == twin.raw())
+            own.zip(twin).filter(|(own, twin)| own.bytes() == twin.bytes())
         };
         let same_mask = same(mask, twin_mask);
         if let Some((values, original)) = same(values, twin_values) {
@@ -80,6 +90,10 @@ impl<'d> Survey<'_, 'd> {
             // The echo brings all that the twin's masks hide.
             if !site.masks[1].is_some_and(may_hold_true) {
                 site.values = [None; 2];
+                if self.output < Output::Selected || site.masks[1].or(site.identities[1]).is_none()
+                {
+                    return Ok(());
+                }
             }
         }
         self.read(site)

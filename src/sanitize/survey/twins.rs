@@ -80,7 +80,7 @@ impl<'d> Twin<'_, 'd> {
 fn in_proportion<'d>(mask: Node<'d>, object: Node<'d>) -> Node<'d> {
     static TRUE: LazyLock<Document<'_>> =
         LazyLock::new(|| Document::parse(b"true").expect("this is JSON"));
-    if mask.raw().len() <= 256 * object.raw().len() { mask } else { TRUE.root() }
+    if mask.span().len() <= 256 * object.span().len() { mask } else { TRUE.root() }
 }
 
 pub(super) struct Twins<'a, 'd> {
@@ -142,9 +142,11 @@ impl<'a, 'd> Twins<'a, 'd> {
 
 /// The content of a string with only the escapes that it needs, which mostly is how it stands.
 fn spelled_plainly(string: Option<Node<'_>>) -> Cow<'_, [u8]> {
-    let spelled = string.and_then(Node::as_spelled_str).unwrap_or_default();
-    let mut is_plain = true;
-    string::each_rare_escape(spelled, true, |_| is_plain = false);
+    let Some(string) = string else { return Cow::default() };
+    let (spelled, mut is_plain) = (string.as_spelled_str().unwrap_or_default(), true);
+    string::each_rare_escape(string.document().text(), string.span().range(), true, |_| {
+        is_plain = false
+    });
     if is_plain {
         return Cow::Borrowed(spelled.as_bytes());
     }
