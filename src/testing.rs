@@ -14,3 +14,9 @@ pub fn canonical(text: &[u8]) -> Result<Vec<u8>, JsonError> {
     write_canonical(Document::parse(text)?.root(), &mut out)?;
     Ok(out)
 }
+
+/// Each built-in function of Rego that a v0 policy can call, with the types that each parameter takes.
+#[cfg(feature = "rego")]
+pub fn rego_builtins() -> Vec<(&'static str, Vec<Vec<&'static str>>)> {
+    crate::rego::builtin_signatures().collect()
+}

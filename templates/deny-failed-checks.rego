@@ -1,7 +1,7 @@
 # Deny each check that Checkov failed, and a run whose Checkov results cannot be read.
 #
 # Write the report during the plan, and pass its folder with --reports:
-#   checkov -f plan.json --soft-fail -o json > checkov.custom.zenfra.json
+#   checkov -f plan.json --framework terraform_plan --compact --soft-fail -o json > checkov.custom.zenfra.json
 package zenfra
 
 # Checks that may fail, such as "CKV_AWS_144".

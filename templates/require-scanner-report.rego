@@ -1,7 +1,7 @@
 # Deny a run that has no intact Checkov report.
 #
 # Write the report during the plan, and pass its folder with --reports:
-#   checkov -f plan.json --soft-fail -o json > checkov.custom.zenfra.json
+#   checkov -f plan.json --framework terraform_plan --compact --soft-fail -o json > checkov.custom.zenfra.json
 package zenfra
 
 required_reports := {"checkov"}

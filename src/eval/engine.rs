@@ -1,6 +1,6 @@
 //! What each policy language provides.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use super::clock::Clock;
@@ -51,11 +51,46 @@ pub(crate) trait Engine: Send + Sync {
     /// name that starts last before it in its file.
     fn policies(&self) -> Vec<Policy>;
 
-    /// Evaluates every policy against the root of a sanitized input, giving findings in an order
+    /// Which documents its policies read.
+    fn needs(&self) -> Needs {
+        Needs { input: true, plan: None }
+    }
+
+    /// Evaluates every policy against the documents that it [`needs`](Self::needs), giving findings in an order
     /// that does not depend on threads. Once `clock` has expired it may return whatever it has: the
     /// caller reports the exhausted budget. Waivers, too, are the caller's, but for a language's
     /// own. What the policies print is added to `output`.
-    fn evaluate(&self, input: Node<'_>, clock: &Clock, output: &mut Vec<String>) -> Vec<Finding>;
+    fn evaluate(
+        &self,
+        documents: Documents<'_>,
+        clock: &Clock,
+        output: &mut Vec<String>,
+    ) -> Vec<Finding>;
+}
+
+/// What some policies read.
+#[derive(Clone, Default)]
+pub(crate) struct Needs {
+    /// Whether any reads the policy input.
+    pub(crate) input: bool,
+    /// Unless none reads the plan in its own shape.
+    pub(crate) plan: Option<PlanNeeds>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct PlanNeeds {
+    /// The top-level fields.
+    pub(crate) sections: BTreeSet<&'static str>,
+    /// A section or a field among what is read that a policy input does not hold.
+    pub(crate) beyond_input: Option<&'static str>,
+}
+
+/// The roots of one sanitized plan, in each shape that is needed.
+#[derive(Clone, Copy)]
+pub(crate) struct Documents<'d> {
+    pub(crate) input: Option<Node<'d>>,
+    #[cfg_attr(not(feature = "rego"), expect(dead_code))]
+    pub(crate) plan: Option<Node<'d>>,
 }
 
 /// What stands at `path` below the root of an input.

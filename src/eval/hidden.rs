@@ -191,8 +191,13 @@ pub(crate) fn known_parts(text: &str) -> impl Iterator<Item = &str> {
         let text = rest?;
         let mut starts = text.match_indices(TOKEN_PREFIX).map(|(start, _)| start);
         let token = starts.find(|&at| text.get(at..at + TOKEN_LEN).is_some_and(is_token));
-        rest = token.map(|at| &text[at + TOKEN_LEN..]);
-        Some(&text[..token.unwrap_or(text.len())])
+        let Some(at) = token else { return rest.take() };
+        let (before, after) = (&text[..at], &text[at + TOKEN_LEN..]);
+        // Written as JSON, a token has quotes that the number or list which it stands for would lack.
+        let (before, after) =
+            before.strip_suffix('"').zip(after.strip_prefix('"')).unwrap_or((before, after));
+        rest = Some(after);
+        Some(before)
     })
 }
 

@@ -7,11 +7,18 @@ use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::input::Shape;
+
 /// Settings of a [`PolicySet`](crate::policy::PolicySet). The defaults let nothing pass by accident.
 #[derive(Debug, Clone)]
 pub struct Options {
-    /// The Rego packages whose `deny` and `warn` rules are evaluated. By default, `zenfra`.
+    /// The Rego packages whose `deny` and `warn` rules are evaluated. Each must have such a rule,
+    /// but of the default, `zenfra` and `main`, one is enough.
     pub namespaces: Vec<String>,
+    /// Evaluate the `deny` and `warn` rules of every Rego package, whatever `namespaces` says.
+    pub all_namespaces: bool,
+    /// The document that every Rego package sees. By default, each sees the one whose names it reads.
+    pub shape: Option<Shape>,
     /// Read Rego as OPA did before 1.0.
     pub v0_compatible: bool,
     /// Make a Rego built-in's error an error of the evaluation, rather than undefined.
@@ -29,7 +36,9 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            namespaces: vec!["zenfra".to_owned()],
+            namespaces: vec!["zenfra".to_owned(), "main".to_owned()],
+            all_namespaces: false,
+            shape: None,
             v0_compatible: false,
             strict_builtin_errors: false,
             timeout: Duration::from_secs(30),

@@ -25,9 +25,8 @@ use self::compile::Compiled;
 use self::program::{Program, Rule};
 use self::value::Value;
 use crate::eval::clock::Clock;
-use crate::eval::engine::{Engine, Files};
+use crate::eval::engine::{Documents, Engine, Files};
 use crate::eval::{Options, Problem, TestRun};
-use crate::json::Node;
 use crate::verdict::{Finding, Policy, Status};
 
 /// Compiled HCL policies, with the values of their inputs.
@@ -61,13 +60,17 @@ impl Engine for Hcl {
         self.program.rules.iter().map(describe).collect()
     }
 
-    fn evaluate(&self, input: Node<'_>, clock: &Clock, _: &mut Vec<String>) -> Vec<Finding> {
+    fn evaluate(
+        &self,
+        documents: Documents<'_>,
+        clock: &Clock,
+        _: &mut Vec<String>,
+    ) -> Vec<Finding> {
         // Found here rather than when compiling, so that policies can be validated without their inputs.
         let missing: Vec<_> = self.missing_inputs().collect();
-        if missing.is_empty() {
-            check::check(&self.program, &self.inputs, input, *clock)
-        } else {
-            missing
+        match documents.input.filter(|_| missing.is_empty()) {
+            Some(input) => check::check(&self.program, &self.inputs, input, *clock),
+            None => missing,
         }
     }
 }

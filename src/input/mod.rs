@@ -65,6 +65,9 @@ pub struct PolicyInput {
     replaced: Vec<Replaced>,
     missed: Vec<Place>,
     left_out: Vec<String>,
+    /// Beside a policy input, the same plan in its own shape, for the policies that read that.
+    #[cfg_attr(not(feature = "_eval"), expect(dead_code))]
+    pub(crate) plan: Option<Box<Self>>,
 }
 
 impl PolicyInput {
@@ -107,7 +110,21 @@ impl PolicyInput {
             replaced: Vec::new(),
             missed: Vec::new(),
             left_out: Vec::new(),
+            plan: None,
         }
+    }
+
+    /// Keeps `plan` beside this policy input, if it is a sanitized plan.
+    #[cfg(feature = "_eval")]
+    pub(crate) fn with_plan(self, plan: Self) -> Self {
+        Self { plan: (plan.shape == Shape::Plan).then(|| Box::new(plan)), ..self }
+    }
+
+    /// The policy input of a sanitized plan, with no context and no reports.
+    pub(crate) fn to_input(&self) -> Result<Self, Error> {
+        // With no reports to search, nothing is made with the key.
+        let unlimited = Limits { plan: usize::MAX, input: usize::MAX, stored: usize::MAX };
+        Sanitizer::new(Key::random()).limits(unlimited).input_of(self, &Attachments::default())
     }
 
     /// Whether this is the policy input proper or a sanitized plan.
@@ -133,10 +150,7 @@ impl PolicyInput {
     /// The document without the values of resources and reports, for showing to policy authors.
     pub fn view(&self) -> Result<Vec<u8>, Error> {
         if self.shape == Shape::Plan {
-            // With no reports to search, nothing is made with the key.
-            let unlimited = Limits { plan: usize::MAX, input: usize::MAX, stored: usize::MAX };
-            let sanitizer = Sanitizer::new(Key::random()).limits(unlimited);
-            return sanitizer.input_of(self, &Attachments::default())?.view();
+            return self.to_input()?.view();
         }
         view::write(&Parts::read(self.document()?.root())?, &Tuning::default())
     }

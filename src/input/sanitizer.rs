@@ -27,7 +27,7 @@ pub struct Attachments {
 }
 
 impl Attachments {
-    fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.collection.is_none() && self.context == Context::default()
     }
 }
@@ -104,6 +104,12 @@ impl Sanitizer {
     #[must_use]
     pub fn tuned(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
+    }
+
+    /// Whether it was told to [`also_hide`](Self::also_hide) anything.
+    #[cfg(feature = "_eval")]
+    pub(crate) fn hides_more(&self) -> bool {
+        !self.rules.also_hide.is_empty()
     }
 
     /// The key behind this sanitizer's tokens.
@@ -274,6 +280,7 @@ impl Sanitizer {
             replaced,
             missed,
             left_out,
+            plan: None,
         })
     }
 }

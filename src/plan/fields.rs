@@ -72,6 +72,12 @@ impl Wanted {
         self.key.name
     }
 
+    /// Whether it may hold a value of this kind.
+    #[cfg(feature = "rego")]
+    pub(crate) fn takes(&self, kind: Kind) -> bool {
+        self.of.kinds >> kind as u8 & 1 == 1
+    }
+
     pub(super) const fn holding(self, holds: Holds) -> Self {
         Self { holds, ..self }
     }

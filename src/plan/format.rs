@@ -2,7 +2,8 @@
 //!
 //! To keep a new field in the plan's own shape, add it here, with what it holds.
 
-use super::fields::{Holds, Record, Type, Wanted};
+pub(crate) use super::fields::Wanted;
+use super::fields::{Holds, Record, Type};
 
 pub(crate) static PLAN: Record<19> = Record {
     name: "the plan",

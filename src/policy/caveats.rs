@@ -19,9 +19,14 @@ pub(super) const UNDECIDED: [&str; 4] =
 /// So many entries or actions get a finding each, and the rest are counted in one.
 const MAX_LISTED: usize = 1000;
 
+/// The two shapes hold the same facts, one of them under a key that the other lacks.
+fn part<'d>(root: Node<'d>, key: &str) -> Node<'d> {
+    root.get(key).unwrap_or(root)
+}
+
 /// What the plan says of itself that no policy should have to ask.
 pub(super) fn of_plan(input: Node<'_>) -> Option<Finding> {
-    let flag = |name| at(input, ["terraform", name]).and_then(Node::as_bool);
+    let flag = |name| part(input, "terraform").get(name).and_then(Node::as_bool);
     if flag("errored") == Some(true) {
         let message =
             "planning failed part of the way, so the policies saw only some of the changes";
@@ -39,7 +44,7 @@ pub(super) fn of_plan(input: Node<'_>) -> Option<Finding> {
 
 /// Rules pick entries by their type and actions, so none would fire on an entry that lacks those.
 pub(super) fn of_entries(input: Node<'_>) -> Vec<Finding> {
-    let Some(entries) = at(input, ["terraform", "resource_changes"]) else { return Vec::new() };
+    let Some(entries) = part(input, "terraform").get("resource_changes") else { return Vec::new() };
     // Real plans have no such entry, which tasks find out side by side.
     let has_defect =
         Tuning::default().run(entries.raw().len(), entries.elements().runs(), |mut run| {
@@ -117,7 +122,8 @@ impl<'d> Entry<'d> {
 
 /// An action runs a provider's code, and is no resource change that a rule would see.
 pub(super) fn of_actions(input: Node<'_>) -> impl Iterator<Item = Finding> {
-    let invoked = at(input, ["hidden", "actions"]).into_iter().flat_map(Node::elements);
+    let invoked =
+        at(part(input, "sanitizer"), ["hidden", "actions"]).into_iter().flat_map(Node::elements);
     let mut addresses = invoked.filter_map(Node::as_str);
     let invokes = |what: &str| {
         Finding::new("action_invoked", Status::Info, format!("the plan invokes {what}"))
@@ -130,7 +136,7 @@ pub(super) fn of_actions(input: Node<'_>) -> impl Iterator<Item = Finding> {
 
 /// A `token` that a policy looks for is never found in an input that was made with a random key.
 pub(super) fn of_key(input: Node<'_>, token: &Position) -> Option<Finding> {
-    at(input, ["zenfra", "sanitizer", "kek_id"]).filter(|id| id.is_str("ephemeral"))?;
+    at(part(input, "zenfra"), ["sanitizer", "kek_id"]).filter(|id| id.is_str("ephemeral"))?;
     let message = "this token can match nothing, since the plan was sanitized with a random key";
     let help = "give the key that made the token, with --key-file or PLAN_SANITIZE_KEY";
     Some(Finding::new(KEY_EPHEMERAL, Status::Undecided, message).at(token.clone()).help(help))

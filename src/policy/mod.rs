@@ -3,6 +3,7 @@
 //! Policies never see a plan, and reach no network, file, environment or clock.
 
 mod caveats;
+mod documents;
 mod root_module;
 mod set;
 mod sources;

@@ -4,17 +4,20 @@ use std::fmt;
 
 use super::sources::NAMING;
 use super::waivers::Waivers;
-use super::{HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats};
+use super::{
+    HCL, LoadError, Options, Override, Problem, REGO, Sources, TestRun, caveats, documents,
+};
 use crate::eval::budget::Exhausted;
 use crate::eval::clock::Clock;
-use crate::eval::engine::{Engine, Files, Language, at};
-use crate::input::PolicyInput;
-use crate::json::Node;
+use crate::eval::engine::{Documents, Engine, Files, Language, Needs, PlanNeeds, at};
+use crate::input::{Attachments, Error, PolicyInput, Sanitizer, Shape};
+use crate::json::{Document, Node};
 use crate::verdict::{Enforcement, Evaluation, Finding, Policy, Position, Status, Waiver};
 
 /// Policies that are compiled once, then evaluated against any number of inputs from any thread.
 pub struct PolicySet {
     engines: Vec<Box<dyn Engine>>,
+    needs: Needs,
     policies: Vec<Policy>,
     warnings: Vec<Problem>,
     waivers: Waivers,
@@ -56,8 +59,14 @@ impl PolicySet {
         problems.extend(check_inputs_have_a_reader(&sources.hcl, &options));
         let waivers = Waivers::read(&sources.waivers, &policies, &mut problems);
         let token = languages(sources).find_map(|(_, files)| caveats::first_token(files));
+        let needs =
+            engines.iter().map(|engine| engine.needs()).fold(Needs::default(), |all, own| Needs {
+                input: all.input || own.input,
+                plan: all.plan.or(own.plan),
+            });
         Ok(Self {
             engines,
+            needs,
             policies,
             warnings: LoadError::check(problems)?,
             waivers,
@@ -100,21 +109,62 @@ impl PolicySet {
         &self.warnings
     }
 
-    /// Evaluates every policy. Whatever goes wrong is an `error` finding, and never a pass.
-    pub fn evaluate(&self, input: &PolicyInput) -> Evaluation {
-        match input.document() {
-            Ok(document) => self.evaluate_document(document.root()),
-            Err(error) => Evaluation::failed("input_invalid", error.to_string()),
-        }
+    /// Sanitizes a plan into what these policies read: the policy input, the sections of the plan
+    /// that they need, or both. What is sanitized already is opened. The result is for
+    /// [`evaluate`](Self::evaluate); for a document to keep, use the `sanitizer` itself.
+    pub fn sanitize(
+        &self,
+        sanitizer: &Sanitizer,
+        plan: &[u8],
+        attachments: &Attachments,
+    ) -> Result<PolicyInput, Error> {
+        documents::sanitize(&self.needs, sanitizer, plan, attachments)
     }
 
-    fn evaluate_document(&self, input: Node<'_>) -> Evaluation {
+    /// Evaluates every policy. Whatever goes wrong is an `error` finding, and never a pass.
+    ///
+    /// A sanitized plan serves any policy. A policy input serves one that was written for a plan
+    /// if it holds all that the policy reads.
+    pub fn evaluate(&self, input: &PolicyInput) -> Evaluation {
+        self.try_evaluate(input)
+            .unwrap_or_else(|error| Evaluation::failed("input_invalid", error.to_string()))
+    }
+
+    fn try_evaluate(&self, given: &PolicyInput) -> Result<Evaluation, Error> {
+        let document = given.document()?;
+        let root = document.root();
+        if given.shape() == Shape::Plan {
+            let input = self.needs.input.then(|| given.to_input()).transpose()?;
+            let input = input.as_ref().map(PolicyInput::document).transpose()?;
+            return Ok(self.judge(
+                root,
+                Documents { input: input.as_ref().map(Document::root), plan: Some(root) },
+            ));
+        }
+        let rebuilt;
+        let plan = match (&given.plan, &self.needs.plan) {
+            (_, None) => None,
+            (Some(plan), _) => Some(plan.document()?),
+            (None, Some(PlanNeeds { beyond_input: Some(name), .. })) => {
+                return Ok(Evaluation::new(vec![documents::not_in_input(name)]));
+            }
+            (None, Some(_)) => {
+                rebuilt = documents::plan_within(root);
+                Some(Document::parse(&rebuilt)?)
+            }
+        };
+        Ok(self
+            .judge(root, Documents { input: Some(root), plan: plan.as_ref().map(Document::root) }))
+    }
+
+    /// `input` is the document that was given, in either shape.
+    fn judge(&self, input: Node<'_>, documents: Documents<'_>) -> Evaluation {
         let triggered_at =
             at(input, ["zenfra", "run", "triggered_at"]).and_then(|time| time.as_str());
         let clock =
             Clock::start(self.options.timeout, triggered_at.and_then(|time| time.parse().ok()));
         let mut output = Vec::new();
-        let evaluations = self.engines.iter().map(|e| e.evaluate(input, &clock, &mut output));
+        let evaluations = self.engines.iter().map(|e| e.evaluate(documents, &clock, &mut output));
         let mut findings: Vec<_> = evaluations.flatten().collect();
         let timed_out = |finding: &Finding| *finding.policy == *Exhausted::Time.code();
         if clock.expired() && !findings.iter().any(timed_out) {

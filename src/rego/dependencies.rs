@@ -1,153 +1,134 @@
-//! Which rules each rule uses. Refuses recursion, as OPA does.
+//! Which rules need which. Rego has no recursion, and chains of rules have a greatest length.
 
-use regorus::Value;
-
-use super::plain::{Clause, Function, Place, Replacement, Rule, RuleId, Statement, Term};
+use super::ir::{
+    Callee, NodeId, Part, Query, Replacement, RuleKind, StatementKind, Term, TermKind, Tree,
+};
 use crate::eval::Problem;
 use crate::eval::file::PolicyFile;
 
-/// Longer chains could not be evaluated, and would cost the passes that follow them their stack.
-const MAX_CHAIN: usize = 48;
+/// How many rules and functions may lie within one another.
+const MAX_DEPTH: usize = 2000;
 
-/// What some clauses mention.
-#[derive(Default)]
-pub(super) struct Uses {
-    pub(super) rules: Vec<RuleId>,
-    /// The rules and functions that `with` names, which mentioning does not evaluate.
-    pub(super) replaced: Vec<Function>,
-    /// The fixed start of each path under `data` that leads to no rule.
-    pub(super) data: Vec<(Place, Vec<Value>)>,
-}
-
-impl Uses {
-    pub(super) fn of<'a>(clauses: impl IntoIterator<Item = &'a Clause>) -> Self {
-        let mut uses = Self::default();
-        clauses.into_iter().for_each(|clause| uses.body(&clause.body));
-        uses.rules.sort_unstable();
-        uses.rules.dedup();
-        uses
-    }
-
-    fn body(&mut self, body: &[Statement]) {
-        body.iter().for_each(|statement| self.statement(statement));
-    }
-
-    fn statement(&mut self, statement: &Statement) {
-        match statement {
-            Statement::Bind(_, term) | Statement::Test(term) | Statement::Not(term) => {
-                self.term(term)
-            }
-            Statement::Each(each) => self.term(&each.collection),
-            Statement::Every(each, body) => {
-                self.term(&each.collection);
-                self.body(body);
-            }
-            Statement::With(replacements, statement) => {
-                for replacement in replacements {
-                    match *replacement {
-                        Replacement::Input(..) | Replacement::Data(..) => {}
-                        Replacement::Rule(rule, _) => self.replaced.push(Function::Rule(rule)),
-                        Replacement::Result(target, _) => self.replaced.push(target),
-                        Replacement::Function(target, mock) => self.replaced.extend([target, mock]),
-                    }
-                }
-                self.statement(statement);
-            }
-        }
-    }
-
-    fn term(&mut self, term: &Term) {
-        match term {
-            Term::Constant(_) | Term::Local(_) | Term::Input | Term::Data => {}
-            Term::Rule(rule) => self.rules.push(*rule),
-            Term::Package(_, _, rules) => self.rules.extend(rules.iter().map(|(_, rule)| rule)),
-            Term::Get(place, base, path) => {
-                if matches!(**base, Term::Data) {
-                    let fixed = path.iter().map_while(|key| match key {
-                        Term::Constant(key) => Some(key.clone()),
-                        _ => None,
-                    });
-                    self.data.push((*place, fixed.collect()));
-                }
-                path.iter().chain([&**base]).for_each(|t| self.term(t));
-            }
-            Term::Array(items) | Term::Set(items) => items.iter().for_each(|item| self.term(item)),
-            Term::Object(fields) => {
-                fields.iter().flat_map(|(k, v)| [k, v]).for_each(|t| self.term(t))
-            }
-            Term::Comprehension(clause) => self.body(&clause.body),
-            Term::Call(_, function, args) => {
-                self.rules.extend(function.rule());
-                args.iter().for_each(|arg| self.term(arg));
-            }
-        }
-    }
-}
-
-/// What each rule uses, by [`RuleId`].
-pub(super) struct Dependencies(Vec<Uses>);
-
-#[derive(Clone, Copy)]
-enum Visit {
-    Pending,
-    Open,
-    /// With the length of the longest chain from here.
-    Done(usize),
+pub(super) struct Dependencies {
+    /// For each node, the rules that its own definitions read or call.
+    needs: Vec<Vec<NodeId>>,
 }
 
 impl Dependencies {
-    pub(super) fn of(rules: &[Rule], files: &[PolicyFile]) -> Result<Self, Problem> {
-        let this = Self(rules.iter().map(|rule| Uses::of(rule.clauses())).collect());
-        let (mut visits, mut chain) = (vec![Visit::Pending; rules.len()], Vec::new());
-        if (0..rules.len()).all(|rule| this.visit(rule, &mut visits, &mut chain).is_some()) {
-            return Ok(this);
-        }
-        let at = |problem: Problem, place: Place| problem.at(&files[place.file], place.span());
-        let last = chain[chain.len() - 1];
-        let cycle = &chain[chain.iter().position(|&rule| rule == last).unwrap_or(0)..];
-        Err(if cycle.len() > 1 {
-            let names: Vec<_> = cycle.iter().map(|&rule| rules[rule].name()).collect();
-            let message = format!("Rego has no recursion: {}", names.join(" -> "));
-            at(Problem::error("recursion", message), rules[last].place)
+    pub fn of(tree: &Tree, files: &[PolicyFile]) -> Result<Self, Problem> {
+        let queries =
+            tree.nodes.iter().map(|node| node.rule.iter().flat_map(|rule| rule.queries()));
+        let dependencies =
+            Self { needs: queries.map(|queries| needed_by(tree, queries)).collect() };
+        let Err((code, chain)) = dependencies.check_chains() else { return Ok(dependencies) };
+        let message = if code == "recursion" {
+            let names: Vec<_> = chain.iter().map(|&id| tree.nodes[id].name().join(".")).collect();
+            format!("Rego has no recursion: {} -> {}", names.join(" -> "), names[0])
         } else {
-            let message = format!("over {MAX_CHAIN} rules depend on one another in a row");
-            at(Problem::error("too_complex", message), rules[chain[0]].place)
-        })
-    }
-
-    /// The length of the longest chain from `rule`, or nothing with the fault left in `chain`.
-    fn visit(&self, rule: RuleId, visits: &mut [Visit], chain: &mut Vec<RuleId>) -> Option<usize> {
-        chain.push(rule);
-        let length = match visits[rule] {
-            Visit::Done(length) => length,
-            Visit::Pending if chain.len() <= MAX_CHAIN => {
-                visits[rule] = Visit::Open;
-                let longest = self.0[rule].rules.iter().try_fold(0, |longest, &used| {
-                    Some(longest.max(self.visit(used, visits, chain)?))
-                })?;
-                visits[rule] = Visit::Done(longest + 1);
-                longest + 1
-            }
-            Visit::Pending | Visit::Open => return None,
+            format!("rules and functions nest over {MAX_DEPTH} deep from here")
         };
-        (length <= MAX_CHAIN).then(|| chain.pop()).map(|_| length)
+        let spans = tree.nodes[chain[0]].rule.iter().map(|rule| rule.span);
+        Err(spans
+            .fold(Problem::error(code, message), |p, span| p.at(&files[span.file], span.range())))
     }
 
-    /// What `start` leads to, directly or not.
-    pub(super) fn closure(&self, start: &Uses) -> Uses {
-        let (mut all, mut seen) = (Uses::default(), vec![false; self.0.len()]);
-        let mut pending = vec![start];
-        while let Some(uses) = pending.pop() {
-            all.replaced.extend(&uses.replaced);
-            all.data.extend_from_slice(&uses.data);
-            let replaced = uses.replaced.iter().filter_map(|function| function.rule());
-            for rule in uses.rules.iter().copied().chain(replaced) {
-                if !std::mem::replace(&mut seen[rule], true) {
-                    all.rules.push(rule);
-                    pending.push(&self.0[rule]);
+    /// Fails with a code and the rules of a circle, or the first rule of too long a chain.
+    fn check_chains(&self) -> Result<(), (&'static str, Vec<NodeId>)> {
+        const ON_PATH: usize = usize::MAX;
+        let mut depths = vec![None; self.needs.len()];
+        for root in 0..self.needs.len() {
+            let mut path = Vec::from_iter(depths[root].is_none().then_some((root, 0)));
+            while let Some((node, next)) = path.pop() {
+                depths[node] = Some(ON_PATH);
+                let Some(&needed) = self.needs[node].get(next) else {
+                    let depth =
+                        1 + self.needs[node].iter().filter_map(|&n| depths[n]).max().unwrap_or(0);
+                    if depth > MAX_DEPTH {
+                        return Err(("too_complex", vec![node]));
+                    }
+                    depths[node] = Some(depth);
+                    continue;
+                };
+                path.push((node, next + 1));
+                match depths[needed] {
+                    None => path.push((needed, 0)),
+                    Some(ON_PATH) => {
+                        let circle = path.iter().map(|&(id, _)| id).skip_while(|&id| id != needed);
+                        return Err(("recursion", circle.collect()));
+                    }
+                    Some(_) => {}
                 }
             }
         }
-        all
+        Ok(())
+    }
+
+    /// Whether any rule reads or calls this one.
+    pub fn is_needed(&self, rule: NodeId) -> bool {
+        self.needs.iter().any(|needs| needs.binary_search(&rule).is_ok())
+    }
+
+    /// For each node, whether it is among `rules` or needed by one, however indirectly.
+    pub fn closure(&self, rules: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let (mut is_needed, mut pending) = (vec![false; self.needs.len()], Vec::from_iter(rules));
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut is_needed[node], true) {
+                pending.extend(&self.needs[node]);
+            }
+        }
+        is_needed
+    }
+}
+
+fn needed_by<'t>(tree: &Tree, queries: impl Iterator<Item = &'t Query>) -> Vec<NodeId> {
+    let mut needed = Vec::new();
+    let mut note = |part: Part<'_>| match part {
+        Part::Term(Term { kind: TermKind::Call(Callee::Function(node), _), .. }) => {
+            needed.push(*node)
+        }
+        Part::Term(Term { kind: TermKind::Data(node, keys), .. }) => {
+            needed.extend(tree.object_rules_over(*node));
+            rules_at(tree, *node, keys, true, &mut needed);
+        }
+        Part::Term(Term { kind: TermKind::DataKeys(node, keys), .. }) => {
+            needed.extend(tree.object_rules_over(*node));
+            rules_at(tree, *node, keys, false, &mut needed);
+        }
+        Part::Statement(statement) => {
+            let StatementKind::With(replacements, _) = &statement.kind else { return };
+            needed.extend(replacements.iter().filter_map(|replacement| match replacement {
+                Replacement::FunctionByFunction(_, Callee::Function(node)) => Some(*node),
+                _ => None,
+            }));
+        }
+        Part::Term(_) => {}
+    };
+    queries.for_each(|query| query.visit(&mut note));
+    needed.sort_unstable();
+    needed.dedup();
+    needed
+}
+
+/// Adds the rules that `keys` may lead to from `node`. A computed key may be any name.
+pub(super) fn rules_at(
+    tree: &Tree,
+    node: NodeId,
+    keys: &[Term],
+    reads_packages: bool,
+    found: &mut Vec<NodeId>,
+) {
+    let (id, node) = (node, &tree.nodes[node]);
+    found.extend(node.kind().filter(|kind| !matches!(kind, RuleKind::Function(_))).map(|_| id));
+    let rest = keys.get(1..).unwrap_or_default();
+    match keys.first() {
+        Some(key) if key.is_constant() => {
+            let child = key.as_str().and_then(|name| node.children.get(name));
+            child.inspect(|&&child| rules_at(tree, child, rest, reads_packages, found));
+        }
+        None if !reads_packages && node.rule.is_none() => {}
+        _ => node
+            .children
+            .values()
+            .for_each(|&child| rules_at(tree, child, rest, reads_packages, found)),
     }
 }

@@ -1,111 +1,209 @@
-//! Picks out the rules that are policies: `deny` and `warn`, in conftest's spellings.
+//! Picks out the rules that are policies: `deny` and `warn`, in conftest's spellings and shapes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::dependencies::Uses;
-use super::plain::{Clause, Kind, Place, Rule};
-use super::program::Program;
-use crate::eval::{Options, Problem};
-use crate::verdict::Enforcement;
+use serde_json::Value as Json;
 
-/// One definition of a `deny` or `warn` rule.
+use super::ir::{Definition, Node, NodeId, Rule, RuleKind, Tree};
+use super::program::Program;
+use crate::eval::file::Span;
+use crate::eval::{Options, Problem};
+use crate::verdict::{Enforcement, Link, Metadata};
+
+/// One definition of a `deny` or `warn` rule, or all of one that has a single value.
 pub(super) struct Entry {
     /// The rule's name, after its package if several are evaluated.
-    pub(super) name: Arc<str>,
-    /// Which rule it defines. As in any set, what two of its definitions give counts once.
-    pub(super) rule: usize,
-    pub(super) place: Place,
-    pub(super) enforcement: Enforcement,
+    pub name: Arc<str>,
+    /// The node that bears the name. As in any set, what two of its definitions give counts once.
+    pub named: NodeId,
+    pub package: NodeId,
+    /// The rule to evaluate, which for `deny["text"] if …` lies within the named one.
+    pub rule: NodeId,
+    /// Which definition to evaluate, unless the rule has a single value.
+    pub definition: Option<usize>,
+    pub span: Span,
+    pub enforcement: Enforcement,
+    pub metadata: Option<Arc<Metadata>>,
 }
 
-fn enforcement(rule: &Rule) -> Option<Enforcement> {
-    let name = &rule.path[rule.package_len];
-    let (word, suffix) = name.split_once('_').unwrap_or((name, ""));
-    match word {
+impl Entry {
+    pub fn definitions<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Definition> {
+        let (rule, chosen) = (program.tree.nodes[self.rule].rule.iter(), self.definition);
+        let all = rule.flat_map(|rule| rule.definitions.iter().chain(&rule.default)).enumerate();
+        all.filter(move |&(index, _)| chosen.is_none_or(|chosen| chosen == index))
+            .map(|(_, one)| one)
+    }
+}
+
+/// A rule's name without `deny_` or the like, which is what an `exception` calls it.
+pub(super) fn split_name(name: &str) -> (&str, &str) {
+    name.split_once('_').unwrap_or((name, ""))
+}
+
+fn enforcement(node: &Node) -> Option<Enforcement> {
+    match split_name(node.name().first()?) {
         // `deny_reason(change)` is a helper.
-        _ if !suffix.is_empty() && matches!(rule.kind, Kind::Function(_)) => None,
-        "deny" | "violation" => Some(Enforcement::Mandatory),
-        "warn" => Some(Enforcement::Advisory),
+        (_, suffix) if !suffix.is_empty() && matches!(node.kind(), Some(RuleKind::Function(_))) => {
+            None
+        }
+        ("deny" | "violation", _) => Some(Enforcement::Mandatory),
+        ("warn", _) => Some(Enforcement::Advisory),
         _ => None,
     }
 }
 
-/// The entries, with the clause of each. Whatever looks like a policy and would not be evaluated
-/// is a problem.
-pub(super) fn find<'p>(
-    program: &'p Program,
+/// Whether a rule is like `deny_list := ["aws_iam_user"]`: a constant that other rules read.
+fn is_settings(program: &Program, id: NodeId) -> bool {
+    let node = &program.tree.nodes[id];
+    let is_constant = |rule: &Rule| {
+        rule.kind == RuleKind::Value
+            && rule.queries().all(|q| q.body.is_empty() && q.value.is_constant())
+    };
+    node.name()[0].contains('_')
+        && node.rule.as_ref().is_some_and(is_constant)
+        && program.dependencies.is_needed(id)
+}
+
+/// The entries in the order of their files. Whatever looks like a policy and would not be evaluated is a problem.
+pub(super) fn find(
+    program: &Program,
     options: &Options,
     problems: &mut Vec<Problem>,
-) -> (Vec<Entry>, Vec<&'p Clause>) {
+) -> Vec<Entry> {
+    let nodes = &program.tree.nodes;
     let namespaces: Vec<_> =
-        options.namespaces.iter().map(|n| n.trim_start_matches("data.")).collect();
-    let (mut entries, mut clauses, mut elsewhere, mut packages) = (vec![], vec![], vec![], vec![]);
-    for (id, rule) in program.rules.iter().enumerate() {
-        let Some(enforcement) = enforcement(rule) else { continue };
-        if !namespaces.contains(&&*rule.package()) {
-            elsewhere.push(id);
-            continue;
-        }
-        packages.push(rule.package());
-        if rule.kind != Kind::Set || rule.path.len() != rule.package_len + 1 {
-            problems.push(program.at(wrong_shape(rule), rule.place));
-            continue;
-        }
-        let name: Arc<str> =
-            if namespaces.len() > 1 { rule.path.join(".") } else { rule.name() }.into();
-        for definition in &rule.definitions {
-            entries.push(Entry {
-                name: name.clone(),
-                rule: id,
-                place: definition.place,
-                enforcement,
-            });
-            clauses.push(&definition.branches[0]);
+        options.namespaces.iter().map(|name| name.trim_start_matches("data.")).collect();
+    let package_of = |id: NodeId| nodes[id].package().join(".");
+    let policies = program.tree.rules().filter_map(|(id, _)| Some((id, enforcement(&nodes[id])?)));
+    let policies = policies.filter(|&(id, _)| !is_settings(program, id));
+    let (chosen, others): (Vec<_>, Vec<_>) = policies
+        .partition(|&(id, _)| options.all_namespaces || namespaces.contains(&&*package_of(id)));
+    let packages: BTreeSet<_> = chosen.iter().map(|&(id, _)| package_of(id)).collect();
+
+    let mut entries = Vec::new();
+    for &(id, enforcement) in &chosen {
+        match entries_of(program, id, enforcement, packages.len() > 1) {
+            Ok(more) => entries.extend(more),
+            Err(problem) => problems.push(problem),
         }
     }
+    entries.sort_by_key(|entry| entry.span);
 
-    let used = program.dependencies.closure(&Uses::of(clauses.iter().copied())).rules;
-    let mut unused: Vec<_> =
-        elsewhere.iter().filter(|id| !used.contains(id)).map(|&id| &program.rules[id]).collect();
-    unused.dedup_by_key(|rule| rule.package());
-    for namespace in
-        namespaces.iter().filter(|&&namespace| !packages.iter().any(|p| p == namespace))
-    {
-        let problem = Problem::error(
-            "no_rules",
-            format!("package `{namespace}` has no `deny` or `warn` rule"),
-        );
+    let is_used = program.dependencies.closure(chosen.iter().map(|&(id, _)| id));
+    let mut unused: Vec<_> = others.iter().map(|&(id, _)| id).filter(|&id| !is_used[id]).collect();
+    unused.sort_by_key(|&id| nodes[id].package());
+    unused.dedup_by_key(|id| nodes[*id].package());
+    let at_unused = |problem: Problem, id: NodeId| {
+        let help =
+            format!("pass `--namespace {}` or `--all-namespaces` to evaluate this", package_of(id));
+        nodes[id]
+            .rule
+            .iter()
+            .fold(problem.with_help(help), |problem, rule| program.at(problem, rule.span))
+    };
+    // Of the default packages one will do, but each that was asked for must be there.
+    let missing: Vec<_> =
+        match options.all_namespaces || options.namespaces == Options::default().namespaces {
+            true if !packages.is_empty() => Vec::new(),
+            true if options.all_namespaces => vec!["no package has a".to_owned()],
+            true => vec![format!("package `{}` has no", namespaces.join("` or `"))],
+            false => namespaces
+                .iter()
+                .filter(|&&name| !packages.contains(name))
+                .map(|name| format!("package `{name}` has no"))
+                .collect(),
+        };
+    for start in missing {
+        let problem = Problem::error("no_rules", format!("{start} `deny` or `warn` rule"));
         problems.push(match unused.first() {
-            Some(rule) => {
-                program.at(problem.with_help(how_to_include(rule, namespace)), rule.place)
-            }
+            Some(&id) => at_unused(problem, id),
             None => problem.with_help("write one as `deny contains msg if { … }`"),
         });
     }
-    if let (Some(namespace), false) = (namespaces.first(), packages.is_empty()) {
-        problems.extend(unused.iter().map(|rule| {
-            let message =
-                format!("`{}` of package `{}` is not evaluated", rule.name(), rule.package());
-            let problem = Problem::warning("rule_not_evaluated", message);
-            program.at(problem.with_help(how_to_include(rule, namespace)), rule.place)
-        }));
-    }
-    (entries, clauses)
+    problems.extend(unused.iter().filter(|_| !packages.is_empty()).map(|&id| {
+        let message = format!(
+            "`{}` of package `{}` is not evaluated",
+            nodes[id].name().join("."),
+            package_of(id)
+        );
+        at_unused(Problem::warning("rule_not_evaluated", message), id)
+    }));
+    entries
 }
 
-fn how_to_include(rule: &Rule, namespace: &str) -> String {
-    format!("move this to `package {namespace}`, or pass `--namespace {}`", rule.package())
-}
-
-fn wrong_shape(rule: &Rule) -> Problem {
-    let name = &rule.path[rule.package_len];
-    let shape = match rule.kind {
-        Kind::Value if rule.path.len() == rule.package_len + 1 => "a single value",
-        Kind::Function(_) => "a function",
-        _ => "an object",
+fn entries_of(
+    program: &Program,
+    id: NodeId,
+    enforcement: Enforcement,
+    is_qualified: bool,
+) -> Result<Vec<Entry>, Problem> {
+    let (tree, node) = (&program.tree, &program.tree.nodes[id]);
+    let Some(rule) = &node.rule else { return Ok(Vec::new()) };
+    let path = &node.path[..=rule.package_len];
+    let name = &path[rule.package_len];
+    let is_flat =
+        |definition: &Definition| definition.branches[0].keys.len() == 1 && !definition.is_member;
+    let definitions: Vec<_> = match (rule.kind, node.name().len()) {
+        (RuleKind::Set, 1) => (0..rule.definitions.len()).map(Some).collect(),
+        (RuleKind::Object, 1) if rule.definitions.iter().all(is_flat) => {
+            (0..rule.definitions.len()).map(Some).collect()
+        }
+        (RuleKind::Value, 1 | 2) => vec![None],
+        (kind, _) => {
+            let shape = if matches!(kind, RuleKind::Function(_)) {
+                "a function"
+            } else {
+                "an object of collections"
+            };
+            let problem = Problem::error(
+                "rule_shape",
+                format!("`{name}` is {shape}, and must give messages"),
+            )
+            .with_help(format!(
+                "write `{name} contains msg if {{ … }}`, or rename it if it is no policy"
+            ));
+            return Err(program.at(problem, rule.span));
+        }
     };
-    Problem::error("rule_shape", format!("`{name}` is {shape}, and must be a set of messages"))
-        .with_help(format!(
-            "write `{name} contains msg if {{ … }}`, or rename it if it is no policy"
-        ))
+    let node_at = |path: &[String]| tree.descend(Tree::ROOT, path.iter().map(String::as_str)).0;
+    let name: Arc<str> = if is_qualified { path.join(".").into() } else { name.as_str().into() };
+    let entries = definitions.into_iter().map(|definition| {
+        let written = rule.definitions.get(definition.unwrap_or(0)).or(rule.default.as_ref());
+        Entry {
+            name: Arc::clone(&name),
+            named: node_at(path),
+            package: node_at(node.package()),
+            rule: id,
+            definition,
+            span: written.map_or(rule.span, |written| written.span),
+            enforcement,
+            metadata: written.and_then(|written| metadata(written.metadata.as_ref()?)),
+        }
+    });
+    Ok(entries.collect())
+}
+
+fn metadata(annotations: &Json) -> Option<Arc<Metadata>> {
+    let text = |value: &Json| value.as_str().map(|text| text.trim().to_owned());
+    let link = |link: &Json| {
+        Some(Link { url: text(&link["ref"])?, description: text(&link["description"]) })
+    };
+    let metadata = Metadata {
+        title: text(&annotations["title"]),
+        description: text(&annotations["description"]),
+        links: annotations["related_resources"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(link)
+            .collect(),
+        custom: annotations["custom"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(k, v)| (k.clone(), v.clone()))
+            .collect(),
+    };
+    (metadata != Metadata::default()).then(|| Arc::new(metadata))
 }

@@ -1,218 +1,198 @@
-//! Turns what an evaluation noted into findings, each about its resource where that can be told.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+//! Turns what the entries give into findings.
 
 use foldhash::{HashMap, HashSet};
-use regorus::Value;
 
-use super::builtins::Look;
 use super::entry::Entry;
-use super::machine::Failure;
-use super::notation::{self, Notation};
-use super::operation::Report;
-use super::plain::Place;
-use super::value::{self, field};
-use crate::eval::file::PolicyFile;
-use crate::sanitize::{TOKEN_LEN, TOKEN_PREFIX, is_token};
-use crate::verdict::{Finding, Position, Status};
+use super::ir::NodeId;
+use super::near_misses::NearMiss;
+use super::program::Program;
+use super::subject;
+use super::value::{Doubt, Fault, Notation, Value, Writer};
+use crate::eval::budget::Budget;
+use crate::eval::file::Span;
+use crate::eval::hidden::Reason;
+use crate::verdict::{Fields, Finding, Status};
 
-pub(super) struct Findings<'f> {
-    pub(super) files: &'f [PolicyFile],
-    pub(super) entries: &'f [Entry],
-    pub(super) input: &'f Value,
+/// What a finding shows of a rule's value.
+pub(super) struct Wording {
+    pub message: String,
+    /// All of a value that is no string, since two such may share a message.
+    whole: Option<String>,
+    details: Fields,
 }
 
-fn address(resource: &Value) -> Option<&str> {
-    field(resource, "address")?.as_string().ok().map(|address| &**address)
+impl Wording {
+    /// A string is the message itself, and an object may have one under `msg`. Anything else is shown as it is.
+    pub fn of<'a>(value: &Value<'a>, budget: &'a Budget) -> Result<Self, Fault> {
+        let mut writer = Writer::new(budget);
+        let whole = writer.bare(value).map(|()| writer.take())?;
+        let message = match value {
+            Value::Object(object) => object.field("msg").map(|message| (object, message)),
+            _ => None,
+        };
+        let Some((object, message)) = message else {
+            let is_text = value.spelling().is_some();
+            return Ok(Self {
+                whole: (!is_text).then(|| whole.clone()),
+                message: whole,
+                details: Fields::new(),
+            });
+        };
+        let mut details = Fields::new();
+        for (key, field) in object.iter() {
+            let Some(key) = key.as_str().filter(|key| !matches!(*key, "msg" | "address")) else {
+                continue;
+            };
+            writer.value(&field, Notation::Json)?;
+            details.extend(
+                serde_json::from_str(&writer.take()).ok().map(|field| (key.to_owned(), field)),
+            );
+        }
+        Ok(Self {
+            message: writer.bare(&message).map(|()| writer.take())?,
+            whole: Some(whole),
+            details,
+        })
+    }
+
+    pub fn plain(message: String) -> Self {
+        Self { message, whole: None, details: Fields::new() }
+    }
+}
+
+/// The findings so far, each with the position of its entry if it has one.
+pub(super) struct Findings<'f> {
+    program: &'f Program,
+    entries: &'f [Entry],
+    budget: &'f Budget,
+    all: Vec<(Option<usize>, Finding)>,
+    /// Where each sure value of each rule stands in `all`.
+    values: HashMap<(NodeId, bool, String), usize>,
+    /// The resources about which each entry is sure.
+    decided: HashSet<(usize, String)>,
+    /// The resources about which each entry is in doubt, and for each the first thing that it may say.
+    undecided: HashSet<(usize, Option<String>)>,
+    doubted: Vec<(usize, (NodeId, bool, String), Finding)>,
 }
 
 impl<'f> Findings<'f> {
-    fn position(&self, place: Place) -> Position {
-        self.files[place.file].position(place.start)
+    pub fn new(program: &'f Program, entries: &'f [Entry], budget: &'f Budget) -> Self {
+        let (all, values, decided, undecided, doubted) = Default::default();
+        Self { program, entries, budget, all, values, decided, undecided, doubted }
     }
 
-    fn resources(&self) -> impl Iterator<Item = &'f Value> {
-        value::members(&self.input["terraform"]["resource_changes"])
+    fn key(&self, entry: usize, wording: &Wording) -> (NodeId, bool, String) {
+        let text = wording.whole.as_ref().unwrap_or(&wording.message);
+        (self.entries[entry].named, wording.whole.is_some(), text.clone())
+    }
+
+    fn finding(&self, entry: usize, status: Status, message: String, span: Span) -> Finding {
+        let Entry { name, metadata, span: whole, .. } = &self.entries[entry];
+        let is_within = whole.file == span.file && whole.range().contains(&span.start);
+        let mut finding = Finding::new(name.clone(), status, message);
+        finding.metadata.clone_from(metadata);
+        finding.at(self.program.position(if is_within { span } else { *whole }))
+    }
+
+    pub fn add_sure(
+        &mut self,
+        entry: usize,
+        wording: Wording,
+        address: Option<&str>,
+    ) -> Result<(), Fault> {
+        self.decided.extend(address.map(|address| (entry, address.to_owned())));
+        let key = self.key(entry, &wording);
+        if let Some(&first) = self.values.get(&key) {
+            // The same words about several resources are about none in particular.
+            self.all[first].1.address.take_if(|first| Some(&**first) != address);
+            return Ok(());
+        }
+        let Entry { enforcement, span, .. } = self.entries[entry];
+        let mut finding = self.finding(entry, enforcement.failure(), wording.message, span);
+        (finding.address, finding.details) = (address.map(str::to_owned), wording.details);
+        self.budget.allocate(finding.footprint() + 4 * key.2.len())?;
+        self.values.insert(key, self.all.len());
+        self.all.push((Some(entry), finding));
+        Ok(())
+    }
+
+    /// Adds something that an entry may say. Without a `doubt`, it says so once pending values are there.
+    pub fn add_doubtful(
+        &mut self,
+        entry: usize,
+        wording: &Wording,
+        address: Option<&str>,
+        doubt: Option<&Doubt<'_>>,
+    ) -> Result<(), Fault> {
+        let place = doubt.and_then(|doubt| subject::attribute(doubt.origin));
+        let (holder, path) = place
+            .map_or((None, "a value".to_owned()), |(holder, path)| (holder, format!("`{path}`")));
+        let (address, value) = (address.or(holder).map(str::to_owned), self.key(entry, wording));
+        if self.values.contains_key(&value) || self.undecided.contains(&(entry, address.clone())) {
+            return Ok(());
+        }
+        let reason = doubt.map_or(Reason::AfterApply, |doubt| doubt.reason);
+        let elsewhere = holder.filter(|&holder| Some(holder) != address.as_deref());
+        let message = format!(
+            "{path}{} {}, so the rule cannot be decided",
+            elsewhere.map(|holder| format!(" of {holder}")).unwrap_or_default(),
+            reason.predicate(),
+        );
+        let line = doubt.and_then(|doubt| doubt.origin.line);
+        let Entry { enforcement, span, .. } = self.entries[entry];
+        let mut finding = self
+            .finding(entry, Status::Undecided, message, line.unwrap_or(span))
+            .enforced(enforcement);
+        finding.condition = line.map(|line| self.program.source(line).into());
+        finding.address.clone_from(&address);
+        finding.help = Some(remedy(reason).to_owned());
+        self.budget.allocate(finding.footprint() + 2 * value.2.len())?;
+        self.undecided.insert((entry, address));
+        self.doubted.push((entry, value, finding));
+        Ok(())
     }
 
     /// An error blocks even in a `warn` rule: OPA gives no answer at all for such a package.
-    pub(super) fn failed(&self, entry: usize, Failure { place, message }: Failure) -> Finding {
-        let entry = &self.entries[entry];
-        let (within, elsewhere) = match place {
-            Some(place) if !entry.place.contains(place) => {
-                (entry.place, format!(", at {}", self.position(place)))
-            }
-            _ => (place.unwrap_or(entry.place), String::new()),
-        };
-        Finding::new(entry.name.clone(), Status::Error, message + &elsewhere)
-            .at(self.position(within))
+    pub fn add_fault(&mut self, entry: usize, Fault(fault): Fault) {
+        let span = fault.span.unwrap_or(self.entries[entry].span);
+        let mut finding = self.finding(entry, Status::Error, fault.message.into(), span);
+        if finding.position != Some(self.program.position(span)) {
+            finding.message += &format!(", at {}", self.program.position(span));
+        }
+        self.all.push((Some(entry), finding));
     }
 
-    /// One finding for each value of each rule, in the order of the entries.
-    pub(super) fn reported(&self, mut reports: Vec<Report>) -> Vec<Finding> {
-        if reports.is_empty() {
-            return Vec::new();
-        }
-        reports.sort_by_key(|report| report.entry);
-        let addresses: HashSet<_> = self.resources().filter_map(address).collect();
-        let mut findings = Vec::<Finding>::with_capacity(reports.len());
-        let mut seen = HashMap::<_, usize>::default();
-        for reports in reports.chunk_by(|a, b| a.entry == b.entry) {
-            let entry = &self.entries[reports[0].entry];
-            let position = self.position(entry.place);
-            for report in reports {
-                let (key, message) = match &report.value {
-                    Value::String(message) => {
-                        ((entry.rule, true, message.clone()), message.to_string())
-                    }
-                    other => {
-                        let text = notation::to_text(other, Notation::Rego);
-                        let text =
-                            text.unwrap_or_else(|_| "(a value too large to show)".to_owned());
-                        let message =
-                            field(other, "msg").and_then(|message| message.as_string().ok());
-                        let message = message.map_or_else(|| text.clone(), ToString::to_string);
-                        ((entry.rule, false, Arc::from(text)), message)
-                    }
-                };
-                let address = subject(report, &message, &addresses);
-                let index = *seen.entry(key).or_insert(findings.len());
-                match findings.get_mut(index) {
-                    // The same words about several resources are about none in particular.
-                    Some(first) if first.address.as_deref() != address => first.address = None,
-                    Some(_) => {}
-                    None => {
-                        let mut finding =
-                            Finding::new(entry.name.clone(), entry.enforcement.failure(), message);
-                        finding.address = address.map(str::to_owned);
-                        findings.push(finding.at(position.clone()));
-                    }
-                }
+    pub fn add_near_miss(&mut self, NearMiss { span, name, resource_type, near }: &NearMiss<'_>) {
+        let finding = Finding::new(
+            "unknown_attribute",
+            Status::Warn,
+            format!("no `{resource_type}` in this plan has `{name}`"),
+        );
+        self.all.push((
+            None,
+            finding.at(self.program.position(*span)).help(format!("did you mean `{near}`?")),
+        ));
+    }
+
+    /// Where an entry is sure about a resource, what else it may say of it adds nothing.
+    pub fn finish(mut self) -> Vec<(Option<usize>, Finding)> {
+        for (entry, value, finding) in self.doubted {
+            let is_decided = finding
+                .address
+                .clone()
+                .is_some_and(|address| self.decided.contains(&(entry, address)));
+            if !is_decided && !self.values.contains_key(&value) {
+                self.all.push((Some(entry), finding));
             }
         }
-        findings
-    }
-
-    /// One finding for each entry and each token that it tried to look into.
-    pub(super) fn undecided(&self, looks: Vec<(usize, Look)>) -> Vec<Finding> {
-        // Threads differ in which entry is the first to need a shared rule, but not in the earliest.
-        let mut earliest = BTreeMap::new();
-        let rank = |&entry: &usize| (self.entries[entry].enforcement.failure(), entry);
-        for (entry, Look { place, token }) in &looks {
-            let known = earliest.entry((*place, token.as_ptr())).or_insert((*entry, token));
-            known.0 = std::cmp::min_by_key(known.0, *entry, rank);
-        }
-        if earliest.is_empty() {
-            return Vec::new();
-        }
-        let mut search = Search::default();
-        search.wanted.extend(earliest.values().map(|(_, token)| token.as_ptr()));
-        for resource in self.resources() {
-            search.visit(resource, address(resource));
-        }
-        search.visit(&self.input["third_party_metadata"], None);
-
-        let mut ordered = BTreeMap::new();
-        for ((place, ..), (entry, token)) in earliest {
-            let home = search.homes.get(&token.as_ptr()).or_else(|| search.quoting(token));
-            ordered.entry((entry, home, &**token)).or_insert(place);
-        }
-        ordered
-            .into_iter()
-            .map(|((entry, home, _), place)| self.looked(entry, home, place))
-            .collect()
-    }
-
-    fn looked(&self, entry: usize, home: Option<&Home<'_>>, place: Place) -> Finding {
-        let entry = &self.entries[entry];
-        let what = home.map_or("a value".to_owned(), |home| format!("`{}`", home.path));
-        let message = format!("{what} is sensitive, so the rule cannot look inside it");
-        let source = self.files[place.file].text().get(place.span()).unwrap_or_default();
-        let mut finding = Finding::new(entry.name.clone(), Status::Undecided, message)
-            .enforced(entry.enforcement)
-            .at(self.position(if entry.place.contains(place) { place } else { entry.place }))
-            .because(source, Vec::new())
-            .help("review it by hand, or keep the sensitive part out of this attribute");
-        finding.address = home.and_then(|home| home.address).map(str::to_owned);
-        finding
+        self.all
     }
 }
 
-/// The resource that a report is about: of those that the rule had at hand, the first that its
-/// message names, or else the first. With none at hand, the only one that the message names.
-fn subject<'a>(report: &Report, message: &str, addresses: &HashSet<&'a str>) -> Option<&'a str> {
-    let known = |text: &str| addresses.get(text).copied();
-    let at_hand =
-        || [&report.value].into_iter().chain(&report.subjects).filter_map(|v| known(address(v)?));
-    if let (Some(only), None) = (at_hand().next(), at_hand().nth(1)) {
-        return Some(only);
+fn remedy(reason: Reason) -> &'static str {
+    match reason {
+        Reason::AfterApply => "review it by hand, or have the rule test `after_unknown` first",
+        Reason::HugeNumber => "review it by hand",
+        _ => "review it by hand, or keep the sensitive part out of this attribute",
     }
-    let words = message.split_whitespace();
-    let mut named = words.filter_map(|word| known(word.trim_matches(|c| "'\"`(),.:;".contains(c))));
-    match (at_hand().next(), named.next()) {
-        (Some(first), named) => {
-            named.filter(|&named| at_hand().any(|a| a == named)).or(Some(first))
-        }
-        (None, first) => first.filter(|&first| named.all(|other| other == first)),
-    }
-}
-
-/// Where in the input a token lies.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Home<'v> {
-    order: usize,
-    address: Option<&'v str>,
-    path: String,
-}
-
-#[derive(Default)]
-struct Search<'v> {
-    wanted: HashSet<*const u8>,
-    path: Vec<Value>,
-    homes: HashMap<*const u8, Home<'v>>,
-    /// The tokens within longer strings, each with its home if it has only one.
-    quoted: HashMap<&'v str, Option<Home<'v>>>,
-}
-
-impl<'v> Search<'v> {
-    fn visit(&mut self, node: &'v Value, address: Option<&'v str>) {
-        if let Value::String(text) = node {
-            let order = self.homes.len();
-            if self.wanted.contains(&text.as_ptr()) {
-                self.homes.insert(text.as_ptr(), Home { order, address, path: spell(&self.path) });
-            } else if !is_token(text) {
-                for (start, _) in text.match_indices(TOKEN_PREFIX) {
-                    let Some(token) = text.get(start..start + TOKEN_LEN) else {
-                        continue;
-                    };
-                    let home = Home { order, address, path: spell(&self.path) };
-                    let known = self.quoted.entry(token).or_insert(Some(home));
-                    known.take_if(|home| home.address != address);
-                }
-            }
-        }
-        for (key, member) in value::entries(node) {
-            self.path.push(key);
-            self.visit(member, address);
-            self.path.pop();
-        }
-    }
-
-    /// The home of a token that a rule parsed out of a longer string.
-    fn quoting(&self, token: &str) -> Option<&Home<'v>> {
-        self.quoted.get(token)?.as_ref()
-    }
-}
-
-/// A path as a policy would write it, such as `change.after.ingress[0]`.
-fn spell(path: &[Value]) -> String {
-    let is_name = |name: &str| {
-        !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
-    };
-    let steps = path.iter().map(|key| match key {
-        Value::String(name) if is_name(name) => format!(".{name}"),
-        _ => format!("[{}]", notation::to_text(key, Notation::Rego).unwrap_or_default()),
-    });
-    steps.collect::<String>().trim_start_matches('.').to_owned()
 }

@@ -1,110 +1,152 @@
 //! Takes files to checked rules and their data: all that policies and tests have in common.
 
-use std::path::PathBuf;
+use std::cell::Cell;
 
-use regorus::Value;
-use regorus::value::Object;
+use bumpalo::Bump;
 
-use super::dependencies::{Dependencies, Uses};
-use super::emit::Module;
-use super::machine::{Failure, Machine};
-use super::plain::{Place, Rule};
-use super::{builtins, load, lower, syntax, yaml};
+use super::analysis::Root;
+use super::dependencies::Dependencies;
+use super::evaluate::Evaluator;
+use super::ir::Tree;
+use super::value::{Context, Pending, Reader};
+use super::{data_files, lower, stack, syntax};
+use crate::eval::budget::Budget;
 use crate::eval::engine::DataFile;
-use crate::eval::file::PolicyFile;
-use crate::eval::{Options, Problem};
+use crate::eval::file::{PolicyFile, Span};
+use crate::eval::regex::Patterns;
+use crate::eval::{Options, Problem, json};
 use crate::json::Document;
+use crate::verdict::Position;
 
 pub(super) struct Program {
-    pub(super) files: Vec<PolicyFile>,
-    pub(super) rules: Vec<Rule>,
-    pub(super) dependencies: Dependencies,
-    data: Value,
+    pub files: Vec<PolicyFile>,
+    pub tree: Tree,
+    pub dependencies: Dependencies,
+    /// What the data files hold, as a JSON object.
+    data: String,
+    patterns: Patterns,
+    is_strict: bool,
 }
 
 impl Program {
     /// Gives nothing only after adding an error to `problems`.
-    pub(super) fn compile(
+    pub fn compile(
         files: Vec<PolicyFile>,
         data: &[DataFile],
         options: &Options,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
-        let mut errors = Vec::new();
-        let parsed = files.iter().map(|file| syntax::parse(file, options.v0_compatible));
-        let parsed: Vec<_> =
-            parsed.filter_map(|tree| tree.map_err(|e| errors.push(e)).ok()).collect();
-        // Without one of the files, what it defines would be reported as missing from the others.
-        let rules =
-            if errors.is_empty() { lower::lower(&files, &parsed, &mut errors) } else { Vec::new() };
-        let dependencies = Dependencies::of(&rules, &files).map_err(|e| errors.push(e)).ok();
-
-        let mut merged = Value::new_object();
-        errors.extend(data.iter().filter_map(|file| add_data(&mut merged, file).err()));
-        let is_hidden = |rule: &&Rule| {
-            rule.path.iter().fold(&merged, |value, name| &value[name.as_str()]) != &Value::Undefined
-        };
-        errors.extend(rules.iter().filter(is_hidden).map(|rule| {
-            let message = format!("a data file, too, defines `data.{}`", rule.path.join("."));
-            Problem::error("rule_conflict", message).at(&files[rule.place.file], rule.place.span())
-        }));
-
-        let is_sound = errors.is_empty();
-        problems.extend(errors);
-        Some(Self { files, rules, dependencies: dependencies.filter(|_| is_sound)?, data: merged })
+        let mut found = Vec::new();
+        let tree = stack::with_room(|| {
+            let parsed = files
+                .iter()
+                .enumerate()
+                .map(|(index, file)| syntax::parse(file, index, options.v0_compatible));
+            let modules: Vec<_> =
+                parsed.filter_map(|module| module.map_err(|e| found.push(e)).ok()).collect();
+            // Without one of the files, what it defines would be reported as missing from the others.
+            lower::lower(&files, if found.is_empty() { &modules } else { &[] }, &mut found)
+        });
+        let dependencies = Dependencies::of(&tree, &files).map_err(|problem| found.push(problem));
+        let data = data_files::join(data, &mut found);
+        let (patterns, is_strict) = (Patterns::default(), options.strict_builtin_errors);
+        let program = dependencies.ok().map(|dependencies| Self {
+            files,
+            tree,
+            dependencies,
+            data,
+            patterns,
+            is_strict,
+        });
+        found.extend(program.iter().flat_map(Self::check_data));
+        let is_sound = !found.iter().any(Problem::is_error);
+        problems.extend(found);
+        program.filter(|_| is_sound)
     }
 
-    pub(super) fn at(&self, problem: Problem, place: Place) -> Problem {
-        problem.at(&self.files[place.file], place.span())
+    fn check_data(&self) -> Vec<Problem> {
+        let Ok(data) = json::parse(&self.data) else {
+            return vec![Problem::error(
+                "data_invalid",
+                "the data files and their folders nest too deeply",
+            )];
+        };
+        let overlaps =
+            data_files::overlaps(&self.tree, Tree::ROOT, data.root()).into_iter().map(|id| {
+                let node = &self.tree.nodes[id];
+                let message = format!("a data file, too, defines `data.{}`", node.path.join("."));
+                node.rule.iter().fold(Problem::error("rule_conflict", message), |problem, rule| {
+                    self.at(problem, rule.span)
+                })
+            });
+        overlaps.collect()
     }
 
-    /// Reading what nothing defines is undefined, and so passes. That is taken for meant, unless it
-    /// could be in the file `unread`, which tests would see.
-    pub(super) fn missing_data(&self, used: &Uses, unread: Option<&PathBuf>) -> Vec<Problem> {
-        let is_missing = |path: &[Value]| {
-            path.iter().fold(&self.data, |value, key| &value[key]) == &Value::Undefined
-        };
-        let message = "no rule or data file defines this";
-        let problem = |(place, path): &(Place, Vec<Value>)| {
-            let problem = match unread {
-                Some(file) if is_missing(path) => Problem::error("data_missing", message)
-                    .with_help(format!(
-                        "{} was not read: give it with --data, or define this in a data.json",
-                        file.display()
-                    )),
-                None if is_missing(path.get(..1)?) => Problem::warning("data_missing", message),
-                _ => return None,
-            };
-            Some(self.at(problem, *place))
-        };
-        used.data.iter().filter_map(problem).collect()
+    pub fn data(&self) -> Document<'_> {
+        json::parse(&self.data).expect("compiling has parsed the same text")
     }
 
-    pub(super) fn machine(&self, module: Module, options: &Options) -> Result<Machine, Problem> {
-        let machine = Machine::new(module, self.data.clone(), options.strict_builtin_errors);
-        machine.map_err(|Failure { place, message }| {
-            let problem =
-                Problem::error("too_complex", format!("this cannot be evaluated: {message}"))
-                    .with_help("split it into smaller rules");
-            place.into_iter().fold(problem, |problem, place| self.at(problem, place))
-        })
+    /// Makes ready for one evaluation.
+    pub fn readers<'a>(
+        &'a self,
+        data: &'a Document<'a>,
+        budget: &'a Budget,
+        scratch: &'a Scratch,
+    ) -> Readers<'a> {
+        Readers {
+            program: self,
+            data: Reader::new(data, &scratch.arena, budget, None),
+            budget,
+            scratch,
+        }
+    }
+
+    pub fn at(&self, problem: Problem, span: Span) -> Problem {
+        problem.at(&self.files[span.file], span.range())
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        self.files[span.file].position(span.start)
+    }
+
+    pub fn source(&self, span: Span) -> &str {
+        &self.files[span.file].text()[span.range()]
     }
 }
 
-fn add_data(data: &mut Value, DataFile { file, mount }: &DataFile) -> Result<(), Problem> {
-    let invalid = |cause: &str| Problem::error("data_invalid", format!("{}: {cause}", file.name()));
-    let value = if file.path().extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-    {
-        let document =
-            Document::parse(file.text().as_bytes()).map_err(|e| invalid(&e.to_string()))?;
-        load::whole(document.root()).map_err(|_| invalid("a number is too large"))?
-    } else {
-        yaml::load(file.text()).map_err(|error| invalid(&error.to_string()))?
-    };
-    let nest = |inner, folder: &String| Object::from_iter([(folder.as_str().into(), inner)]).into();
-    match mount.iter().rfold(value, nest) {
-        value @ Value::Object(_) => builtins::merge(data, &value)
-            .map_err(|_| invalid("another data file gives one of its keys another value")),
-        _ => Err(invalid("data must be an object")),
+/// What an evaluation's values borrow, and so must outlive them.
+#[derive(Default)]
+pub(super) struct Scratch {
+    arena: Bump,
+    pending_reads: Cell<u64>,
+}
+
+/// What reads the documents of one evaluation.
+pub(super) struct Readers<'a> {
+    program: &'a Program,
+    data: Reader<'a>,
+    budget: &'a Budget,
+    scratch: &'a Scratch,
+}
+
+impl<'a> Readers<'a> {
+    pub fn input(&self, input: &'a Document<'a>, pending: Pending) -> Reader<'a> {
+        let Scratch { arena, pending_reads } = self.scratch;
+        Reader::new(input, arena, self.budget, Some((pending, pending_reads)))
+    }
+
+    /// An evaluator that has worked nothing out yet.
+    pub fn evaluator(&'a self, input: Option<(&'a Reader<'a>, Root)>) -> Evaluator<'a> {
+        let Program { tree, patterns, is_strict, .. } = self.program;
+        let mut context = Context::new(self.budget, &self.scratch.pending_reads, patterns);
+        context.boolean_tokens = input.and_then(|(reader, _)| reader.boolean_tokens());
+        let input = input.and_then(|(reader, root)| match (root, reader.root().to_value()) {
+            // Only a budget that has run out keeps this from being built.
+            (Root::WrappedPlan, plan) => {
+                context.object(["plan", "tfplan"].map(|key| (key.into(), plan.clone()))).ok()
+            }
+            (_, document) => Some(document),
+        });
+        Evaluator::new(tree, context, input, self.data.root().to_value(), *is_strict)
     }
 }

@@ -53,7 +53,8 @@ impl Changes {
     pub fn of(input: &PolicyInput) -> Self {
         let mut changes = Self::default();
         let Ok(document) = input.document() else { return changes };
-        let entries = document.root().get("terraform").and_then(|it| it.get("resource_changes"));
+        let entries =
+            document.root().get("terraform").unwrap_or(document.root()).get("resource_changes");
         for (action, address) in entries.into_iter().flat_map(Node::elements).filter_map(read) {
             changes.0[action as usize].push(address);
         }

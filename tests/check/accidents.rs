@@ -12,9 +12,9 @@ fn a_policy_set_that_cannot_answer_is_not_evaluated() {
         ("an empty Rego file", "p.rego", String::new()),
         ("an empty HCL file", "p.policy.hcl", String::new()),
         ("only tests", "p_test.rego", "package t\n\ntest_a if true\n".to_owned()),
-        ("the wrong package", "p.rego", UNENCRYPTED.replace("zenfra", "main")),
+        ("the wrong package", "p.rego", UNENCRYPTED.replace("zenfra", "other")),
         ("no deny or warn rule", "p.rego", rego("allow := false")),
-        ("an object for a set", "p.rego", rego("deny[msg] if { msg := \"no\" }")),
+        ("a function for a set", "p.rego", rego("deny(msg) if { msg == \"no\" }")),
         ("Rego v0", "p.rego", rego("deny[msg] { msg := \"no\" }")),
         ("a missing function", "p.rego", rego("deny contains \"no\" if is_bad(input)")),
         (
@@ -59,14 +59,14 @@ fn a_runaway_warning_spends_the_budget_of_all() {
 
 #[test]
 fn one_language_does_not_cover_for_the_other() {
-    let wrong_package = UNENCRYPTED.replace("zenfra", "main");
+    let wrong_package = UNENCRYPTED.replace("zenfra", "other");
     let scratch = with_policies(&[
         ("p.rego", &wrong_package),
         ("p.policy.hcl", &unencrypted_hcl("advisory")),
     ]);
-    check(&scratch, "aws-stack-tf115", &[]).refused("main");
-    check(&scratch, "aws-stack-tf115", &["--namespace", "main"]).exits(1);
-    check(&scratch, "empty-tf115", &["--namespace", "main,misspelt"]).refused("misspelt");
+    check(&scratch, "aws-stack-tf115", &[]).refused("other");
+    check(&scratch, "aws-stack-tf115", &["--namespace", "other"]).exits(1);
+    check(&scratch, "empty-tf115", &["--namespace", "other,misspelt"]).refused("misspelt");
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod formats;
 mod memory;
 mod places;
 mod review;
+mod same_question;
+mod shapes;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;

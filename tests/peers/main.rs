@@ -1,6 +1,7 @@
 //! Tests that need other programs on `PATH`. Run them with `cargo test -- --include-ignored`.
 
 mod action;
+mod conftest;
 mod end_to_end;
 mod manual;
 mod opa;

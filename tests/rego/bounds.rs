@@ -17,7 +17,7 @@ fn repeated(start: &str, step: &str, last: &str) -> String {
 #[test]
 fn a_conflict_or_a_limit_is_an_error() {
     let rule = |body: &str| format!("deny contains 1 if {body}");
-    let chain = (0..40).map(|n| format!("f{n}(x) := f{}(x)\n", n + 1)).collect::<String>();
+    let chain = (0..700).map(|n| format!("f{n}(x) := f{}([x])\n", n + 1)).collect::<String>();
     let aliases: String = (0..40).map(|n| format!("a{0}: &a{0} [*a{n}, *a{n}]\n", n + 1)).collect();
     let cases = [
         (rule("not a\na := 1\na := 2"), "a rule has two different values"),
@@ -26,18 +26,21 @@ fn a_conflict_or_a_limit_is_an_error() {
         (rule("not f([1, 2])\nf(xs) := xs[_]"), "two different results"),
         (rule("not a\na[1] := x if some x in [1, 2]"), "two different values"),
         (rule("not {1: x | some x in [1, 2]}"), "two different values"),
-        (rule("numbers.range(1, 1e10)"), "over 1,000,000 values"),
-        (rule("f(1e30)\nf(n) := numbers.range_step(1, n, 2)"), "over 1,000,000 values"),
-        (rule(r#"net.cidr_expand("8.0.0.0/6")"#), "over 1,000,000 values"),
-        (rule(r#"net.cidr_expand("::/0")"#), "over 1,000,000 values"),
+        (rule("numbers.range(1, 1e10)"), "512 MiB"),
+        (rule("f(1e30)\nf(n) := numbers.range_step(1, n, 2)"), "512 MiB"),
+        (rule(r#"net.cidr_expand("8.0.0.0/6")"#), "512 MiB"),
+        (rule(r#"net.cidr_expand("::/0")"#), "512 MiB"),
         (rule("bits.lsh(1, 1e12)"), "too large"),
         (rule(r#"regex.match(`((a{1000}){1000}){1000}`, "a")"#), "too large"),
-        (rule(&format!("f0(1)\n{chain}f40(x) := x")), "nest too deeply"),
+        (rule(&format!("f0(1)\n{chain}f700(x) := x")), "nests over 600 levels"),
         (rule(&format!("yaml.is_valid(`a0: &a0 1\n{aliases}`)")), "too large"),
         (repeated("3", "X * X", "true"), "too large"),
-        (repeated(r#""ab""#, r#"concat("", [X, X])"#, "true"), "too large"),
-        (repeated(r#""ab""#, r#"replace(X, "", X)"#, "true"), "too large"),
-        (repeated("[1]", "array.concat(X, X)", "true"), "256 MiB"),
+        (repeated(r#""ab""#, r#"concat("", [X, X])"#, "true"), "512 MiB"),
+        (repeated(r#""ab""#, r#"replace(X, "", X)"#, "true"), "512 MiB"),
+        (repeated("[1]", "[X, X]", "json.marshal(x40)"), "512 MiB"),
+        (rule(r#"units.parse_bytes("1e999999999")"#), "too large"),
+        (rule("[[a, b] | some a in n; some b in n]\nn := numbers.range(1, 1e5)"), "512 MiB"),
+        (repeated("[1]", "array.concat(X, X)", "true"), "512 MiB"),
     ];
     let input = corpus_input("empty-tf115");
     for (rules, words) in cases {
@@ -58,6 +61,12 @@ fn an_endless_evaluation_is_stopped() {
         format!("deny contains 1 if count([1 | {loops}]) > 0"),
         "deny contains 1 if { n := numbers.range(1, 1e6); some a in n; a - 2e6 in n }".to_owned(),
         repeated("{}", r#"{"a": X, "b": X}"#, "object.union(x40, x39)"),
+        repeated("[1]", "[X, X]", "x40 == [x39, x39]"),
+        repeated("[1]", "[X, X]", "sort([x40, x40, x39])"),
+        repeated("[1]", "[X, X]", "walk(x40, [_, 2])"),
+        "deny contains 1 if object.subset(n, array.concat(array.slice(n, 0, 5e4), [1]))\n\
+            n := [0 | some _ in numbers.range(1, 1e5)]"
+            .to_owned(),
     ];
     for rules in cases {
         let options = Options { timeout: Duration::from_millis(100), ..Options::default() };
@@ -69,10 +78,42 @@ fn an_endless_evaluation_is_stopped() {
 }
 
 #[test]
-fn twelve_functions_with_defaults_may_nest() {
-    let chain = (0..12).map(|n| format!("default f{n}(_) := 0\nf{n}(x) := f{}(x)\n", n + 1));
-    let rules = format!("deny contains f0(\"deep\")\nf12(x) := x\n{}", chain.collect::<String>());
-    assert_eq!(messages(&evaluate(&rules, &corpus_input("empty-tf115")), Status::Deny), ["deep"]);
+fn a_thousand_rules_may_lie_within_one_another_on_a_small_stack() {
+    let steps = [
+        "default fA(_) := 0\nfA(x) := fB(x)",
+        "fA(x) := [y | some y in [fB(x)]][0]",
+        "fA(x) := x if not not_fA\nnot_fA if not fB(1)",
+    ];
+    for (step, length) in steps.into_iter().zip([1000, 1000, 500]) {
+        let chain = (0..length)
+            .map(|n| step.replace('A', &n.to_string()).replace('B', &(n + 1).to_string()) + "\n");
+        let rules =
+            format!("deny contains f0(\"deep\")\nf{length}(x) := x\n{}", chain.collect::<String>());
+        let input = corpus_input("empty-tf115");
+        let thread = std::thread::Builder::new().stack_size(256 << 10);
+        let evaluation = thread.spawn(move || evaluate(&rules, &input)).unwrap().join().unwrap();
+        assert_eq!(messages(&evaluation, Status::Deny), ["deep"], "{step}");
+    }
+}
+
+#[test]
+fn values_that_are_no_longer_in_use_do_not_count_against_the_memory() {
+    let rules = r#"text := concat("", ["0123456789" | some _ in numbers.range(1, 1e5)])
+        deny contains "done" if every n in numbers.range(1, 700) { count([concat("", [text, "!"]), n]) == 2 }"#;
+    assert_eq!(messages(&evaluate(rules, &corpus_input("empty-tf115")), Status::Deny), ["done"]);
+}
+
+#[test]
+fn rules_and_calls_are_worked_out_once_unless_with_changes_them() {
+    let rules = r#"
+        costly(x) := count([1 | some _ in numbers.range(1, 100)]) + x + input.zenfra.input_version if print("call", x)
+        shared := costly(1) if print("rule")
+        deny contains costly(1) + shared
+        deny contains costly(2) + shared
+        deny contains n if n := shared with input.zenfra.input_version as 5"#;
+    let evaluation = evaluate(rules, &corpus_input("empty-tf115"));
+    assert_eq!(messages(&evaluation, Status::Deny), ["106", "204", "205"]);
+    assert_eq!(evaluation.output(), ["call 1", "rule", "call 2", "rule", "call 1"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a rule's values become, and which resource each is about.
 
 use plan_sanitize::PolicyInput;
-use plan_sanitize::verdict::Status;
+use plan_sanitize::verdict::{Status, Verdict};
 use serde_json::json;
 
 use crate::harness::{corpus_input, creating, evaluate, messages};
@@ -77,13 +77,81 @@ fn threads_do_not_change_the_findings() {
         deny contains r.address if { some r in shared; r.change.after.n % 2 == 0 }
         deny contains r.address if { some r in shared; r.change.after.n % 3 == 0 }
         deny_many contains count(shared)
-        deny_failing contains numbers.range(1, 1e9)
+        deny_failing contains {1: n | some n in [1, 2]}
         warn contains r.name if some r in shared";
     let [one, four] = [1, 4].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| evaluate(rules, &input))
     });
-    assert_eq!(messages(&one, Status::Undecided).len(), 3);
+    // Three resources are in doubt for `warn`, and of those, three and one for the two `deny`s.
+    assert_eq!(messages(&one, Status::Undecided).len(), 7);
     assert_eq!(messages(&one, Status::Warn).len(), 428);
     assert_eq!(one, four);
+}
+
+#[test]
+fn a_rule_may_be_a_set_a_list_an_object_or_a_boolean() {
+    let cases: [(&str, &[&str]); 11] = [
+        ("deny[msg] if some msg in [`a`, `b`]", &["a", "b"]),
+        ("deny[msg] := msg == `a` if some msg in [`a`, `b`]", &["a"]),
+        ("deny[`fixed`] if true", &["fixed"]),
+        ("deny := [r.address | some r in input.terraform.resource_changes]", &["a.one", "a.two"]),
+        ("deny := []", &[]),
+        ("deny := {`a`: true, `b`: false}", &["a"]),
+        ("deny := {`msg`: `whole`}", &["whole"]),
+        ("deny := `text`", &["text"]),
+        ("default deny := false\ndeny if input.terraform", &["the rule `deny` holds"]),
+        ("default deny := false", &[]),
+        ("deny_list := [`x`]\ndeny contains 1 if `a` in deny_list", &[]),
+    ];
+    for (rules, expected) in cases {
+        let evaluation = evaluate(rules, &two_resources());
+        assert_eq!(messages(&evaluation, Status::Deny), expected, "{rules}");
+        assert_eq!(evaluation.findings().len(), expected.len(), "{rules}");
+    }
+}
+
+#[test]
+fn a_finding_carries_its_metadata_and_the_further_fields_of_its_value() {
+    let rules = "# METADATA\n# title: Closed\n# related_resources: [https://example.com]\n# custom:\n#   level: 3\n\
+        deny contains {`msg`: `open`, `ports`: {22}}";
+    let evaluation = evaluate(rules, &two_resources());
+    let finding = &evaluation.findings()[0];
+    let metadata = json!({"title": "Closed", "links": [{"url": "https://example.com"}], "custom": {"level": 3}});
+    assert_eq!(json!([finding.metadata, finding.details]), json!([metadata, {"ports": [22]}]));
+}
+
+#[test]
+fn an_exception_waives_only_the_rules_that_it_surely_names() {
+    let input = creating([("a.b", json!({"stage": "dev"}), json!({"stage": true}))]);
+    let stage = "input.terraform.resource_changes[0].change.after.stage";
+    for (exception, verdict) in [
+        ("[`open`]".to_owned(), Verdict::Allowed),
+        ("[`other`, ``]".to_owned(), Verdict::Denied),
+        ("[`open`] if false".to_owned(), Verdict::Denied),
+        (format!("[`open`] if {stage} == `dev`"), Verdict::NeedsReview),
+    ] {
+        let rules = format!("deny_open contains `no`\nexception contains {exception}");
+        assert_eq!(evaluate(&rules, &input).verdict(), verdict, "{exception}");
+    }
+}
+
+#[test]
+fn a_loop_over_an_index_finds_what_a_plain_loop_does() {
+    let resources = (0..60).map(|n| {
+        let after = json!({"id": format!("id{}", n % 20), "peer": format!("id{}", n % 7), "n": n});
+        (format!("a.r{n}"), after, json!({"id": n == 59}))
+    });
+    let input = creating(resources);
+    let [indexed, plain] =
+        ["o.change.after.id == peer", "[o.change.after.id] == [peer]"].map(|test| {
+            let rules = format!(
+                "all := input.terraform.resource_changes
+            deny contains r.address if {{ some r in all; peer := r.change.after.peer
+                count([1 | some o in all; {test}]) > 2 + r.change.after.n % 2 }}"
+            );
+            let evaluation = evaluate(&rules, &input);
+            [Status::Deny, Status::Undecided].map(|status| messages(&evaluation, status).len())
+        });
+    assert_eq!((indexed, plain), ([30, 30], [30, 30]));
 }

@@ -8,21 +8,17 @@ use crate::harness::{compile, corpus_input, messages};
 #[test]
 fn a_mistake_is_a_problem_at_its_line_and_column() {
     let cases = [
-        (r#"deny[msg] if msg := "x""#, "rule_shape", "2:1"),
-        ("deny if true", "rule_shape", "2:1"),
-        ("default deny := false", "rule_shape", "2:9"),
-        (r#"deny_all := ["x"]"#, "rule_shape", "2:1"),
         ("deny(_) := 1", "rule_shape", "2:1"),
         (r#"warn.tags contains "x""#, "rule_shape", "2:1"),
         ("deny contains 1\ndeny := 2", "rule_conflict", "3:1"),
         ("deny contains a\na := 1\na.b := 2", "rule_conflict", "3:1"),
-        ("deny contains a\ndefault a := 1\ndefault a := 2", "rule_conflict", "4:1"),
+        ("deny contains a\ndefault a := 1\ndefault a := 2", "rule_conflict", "4:9"),
         (r#"deny[msg] { msg := "x" }"#, "rego_v0", "2:11"),
         (r#"deny contains 1 if re_match("a", "a")"#, "rego_v0", "2:20"),
         ("deny contains 1 if {\n\t\tinput.a ==\n}", "syntax_error", "4:1"),
         ("deny contains 1 if {\n\t\t\"é\" ? 1\n}", "syntax_error", "3:7"),
         (r#"deny contains $"{1"#, "syntax_error", "2:19"),
-        ("deny contains 1e999999999", "syntax_error", "2:26"),
+        ("deny contains 1e999999999", "syntax_error", "2:15"),
         ("deny contains 1 if input.a := 1", "syntax_error", "2:20"),
         ("deny contains 1 if {\n\tfalse\n\thttp.send({})\n}", "forbidden_function", "4:2"),
         ("deny contains opa.runtime()", "forbidden_function", "2:15"),
@@ -38,7 +34,7 @@ fn a_mistake_is_a_problem_at_its_line_and_column() {
         ("deny contains a\na := b\nb := [x | x := a]", "recursion", "3:1"),
         ("deny contains f(1)\nf(x) := f(x)", "recursion", "3:1"),
         ("deny contains count(data)", "recursion", "2:1"),
-        ("deny contains 1 if true with data.zenfra as {}", "invalid_with", "2:30"),
+        ("deny contains 1 if true with a.b as 1\na := {}", "invalid_with", "2:30"),
     ];
     for (rules, code, position) in cases {
         let error = compile(rules, Options::default()).expect_err(rules);
@@ -55,6 +51,7 @@ fn text_made_to_exhaust_the_compiler_is_refused() {
         format!("deny contains {}", nested("[", "]")),
         format!("deny contains {}", nested("(", ")")),
         format!("deny contains {}", nested("$\"{", "}\"")),
+        format!("deny contains {}", nested("{a | ", " ? }")),
         format!("deny contains 1{}", "+1".repeat(5000)),
         format!("deny contains input{}", ".a".repeat(5000)),
         format!("deny contains \"{}\" ?", "a".repeat(100_000)),
@@ -83,6 +80,7 @@ fn rules_in_another_package_are_never_passed_over_in_silence() {
         "{error}"
     );
     assert_eq!(load(&both, &["zenfra", "mian"]).unwrap_err().code(), "no_rules");
+    assert_eq!(load(&both[1..], &["zenfra", "main"]).unwrap().policies().len(), 1);
     assert_eq!(load(&both, &["zenfra"]).unwrap().warnings()[0].code(), "rule_not_evaluated");
 
     let evaluation =

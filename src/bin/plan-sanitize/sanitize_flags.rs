@@ -102,12 +102,6 @@ pub struct Settings {
 }
 
 impl SanitizeFlags {
-    /// Whether any flag adds to the policy input or hides more of it.
-    #[cfg(any(feature = "rego", feature = "hcl"))]
-    pub fn shape_the_input(&self) -> bool {
-        self.attach_something() || !self.also_hide.is_empty()
-    }
-
     /// Whether any flag adds to the policy input.
     pub fn attach_something(&self) -> bool {
         [&self.context, &self.reports, &self.collection].iter().any(|path| path.is_some())

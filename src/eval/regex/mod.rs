@@ -4,7 +4,7 @@
 //! library, and a long one goes [step by step](stepwise).
 
 mod cache;
-pub(crate) mod go_syntax;
+mod go_syntax;
 mod stepwise;
 
 use std::ops::Range;

@@ -1,127 +1,112 @@
-//! Built-ins that compare, classify, search and combine collections.
+//! Built-ins on arrays, and on collections of any kind.
 
-use regorus::Value;
-use regorus::value::Set;
+use std::cmp::Ordering;
 
-use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, MEMBERS, NONE, Outcome, SECOND, THIRD, TOO_LARGE,
-    array, builtin, integer, sequence,
+use super::{ARRAY, Builtin, COLLECTION, NUMBER, SEQUENCE, STRING, builtin};
+use crate::eval::hidden::known_parts;
+use crate::rego::ir::Collection;
+use crate::rego::value::{
+    Blur, Collector, Comparer, Context, Entries, OnRepeat, Outcome, Stop, Types, Value,
 };
-use crate::rego::value::{self, compare, members};
-
-/// The paths of a walk repeat their prefixes. This many steps take up a few hundred MiB.
-const MAX_WALK_STEPS: usize = 24_000_000;
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("equal", 2, NONE, |a, _| Ok((a[0] == a[1]).into())),
-    builtin("neq", 2, NONE, |a, _| Ok((a[0] != a[1]).into())),
-    builtin("lt", 2, ALL, |a, _| Ok(compare(a[0], a[1]).is_lt().into())),
-    builtin("lte", 2, ALL, |a, _| Ok(compare(a[0], a[1]).is_le().into())),
-    builtin("gt", 2, ALL, |a, _| Ok(compare(a[0], a[1]).is_gt().into())),
-    builtin("gte", 2, ALL, |a, _| Ok(compare(a[0], a[1]).is_ge().into())),
-    builtin("internal.member_2", 2, SECOND, |a, _| {
-        Ok(match a[1] {
-            Value::Set(set) => set.contains(a[0]),
-            other => members(other).any(|member| member == a[0]),
-        }
-        .into())
+    builtin("count", &[COLLECTION.or(STRING)], count).handles_hidden(),
+    builtin("max", &[SEQUENCE], |a, context| extreme(&a[0], Ordering::is_ge, context)),
+    builtin("min", &[SEQUENCE], |a, context| extreme(&a[0], Ordering::is_le, context)),
+    builtin("sort", &[SEQUENCE], sort).handles_hidden(),
+    builtin("all", &[SEQUENCE], |a, context| {
+        context.budget.spend(a[0].size().map_or(0, |(size, _)| size))?;
+        Ok(a[0].sequence()?.all(|member| matches!(member, Value::Bool(true))).into())
     }),
-    builtin("internal.member_3", 3, THIRD, |a, _| {
-        Ok((!matches!(a[2], Value::Set(_)) && value::get(a[2], a[0]) == Some(a[1])).into())
-    }),
-    builtin("internal.is_array_of", 2, FIRST, |a, _| {
-        let length = integer(a[1])? as usize;
-        Ok(matches!(a[0], Value::Array(items) if items.len() == length).into())
-    }),
-    builtin("internal.is_object_of", 2, FIRST, |a, _| {
-        let length = integer(a[1])? as usize;
-        Ok(matches!(a[0], Value::Object(fields) if fields.len() == length).into())
-    }),
-    // A token is a string and is not null. What else it stands for is hidden.
-    builtin("is_null", 1, NONE, |a, _| Ok(matches!(a[0], Value::Null).into())),
-    builtin("is_string", 1, NONE, |a, _| Ok(matches!(a[0], Value::String(_)).into())),
-    builtin("is_set", 1, NONE, |a, _| Ok(matches!(a[0], Value::Set(_)).into())),
-    builtin("is_boolean", 1, FIRST, |a, _| Ok(matches!(a[0], Value::Bool(_)).into())),
-    builtin("is_number", 1, FIRST, |a, _| Ok(matches!(a[0], Value::Number(_)).into())),
-    builtin("is_array", 1, FIRST, |a, _| Ok(matches!(a[0], Value::Array(_)).into())),
-    builtin("is_object", 1, FIRST, |a, _| Ok(matches!(a[0], Value::Object(_)).into())),
-    builtin("count", 1, FIRST, |a, _| match a[0] {
-        Value::String(text) => Ok(text.chars().count().into()),
-        Value::Array(items) => Ok(items.len().into()),
-        Value::Set(items) => Ok(items.len().into()),
-        Value::Object(fields) => Ok(fields.len().into()),
-        _ => Err(Fault::Invalid("an argument is not a collection or a string")),
-    }),
-    builtin("max", 1, FIRST | MEMBERS, |a, _| {
-        Ok(sequence(a[0])?.max_by(|a, b| compare(a, b)).cloned().unwrap_or(Value::Undefined))
-    }),
-    builtin("min", 1, FIRST | MEMBERS, |a, _| {
-        Ok(sequence(a[0])?.min_by(|a, b| compare(a, b)).cloned().unwrap_or(Value::Undefined))
-    }),
-    builtin("sort", 1, FIRST | MEMBERS, |a, _| {
-        let mut items: Vec<_> = sequence(a[0])?.cloned().collect();
-        items.sort_by(compare);
-        Ok(items.into())
-    }),
-    builtin("all", 1, FIRST, |a, _| Ok(sequence(a[0])?.all(|v| *v == true.into()).into())),
-    builtin("any", 1, FIRST, |a, _| Ok(sequence(a[0])?.any(|v| *v == true.into()).into())),
-    builtin("or", 2, ALL, |a, _| sets(a, Set::union)),
-    builtin("and", 2, ALL, |a, _| sets(a, Set::intersection)),
-    builtin("set_diff", 2, ALL, |a, _| sets(a, Set::difference)),
-    builtin("array.flatten", 1, FIRST | MEMBERS, |a, _| {
-        let Value::Array(items) = a[0] else {
-            return Err(Fault::Invalid("an argument is not an array"));
-        };
-        let flat = items.iter().flat_map(|item| match item {
-            Value::Array(inner) => inner.to_vec(),
-            _ => vec![item.clone()],
+    builtin("any", &[SEQUENCE], |a, context| {
+        members(&a[0], SEQUENCE).and_then(|_| a[0].has_member(&true.into(), context))
+    })
+    .handles_hidden(),
+    builtin("cast_array", &[SEQUENCE], |a, c| gather(Collection::Array, a, SEQUENCE, c))
+        .handles_hidden(),
+    builtin("cast_set", &[SEQUENCE], |a, c| gather(Collection::Set, a, SEQUENCE, c))
+        .handles_hidden(),
+    builtin("array.concat", &[ARRAY; 2], |a, c| gather(Collection::Array, a, ARRAY, c))
+        .handles_hidden(),
+    builtin("array.reverse", &[ARRAY], |a, c| c.try_array(a[0].array()?.iter().rev().map(Ok)))
+        .handles_hidden(),
+    builtin("array.slice", &[ARRAY, NUMBER, NUMBER], |a, context| {
+        let array = a[0].array()?;
+        let within = |index: i64| index.clamp(0, array.len() as i64) as usize;
+        context.try_array(
+            (within(a[1].integer()?)..within(a[2].integer()?)).map(|at| Ok(array.at(at))),
+        )
+    })
+    .handles_hidden(),
+    builtin("array.flatten", &[ARRAY], |a, context| {
+        let wrapped = a[0].array()?.iter().map(|item| match item.types().meets(ARRAY) {
+            true => Ok(item),
+            false => context.array(vec![item]),
         });
-        super::bounded_array(flat)
-    }),
-    builtin("object.get", 3, FIRST, |a, context| {
-        let found = match (a[0], a[1]) {
-            (Value::Object(_), Value::Array(path)) => context.follow(a[0], path.iter()),
-            (Value::Object(_), key) => value::get(a[0], key),
-            _ => return Err(Fault::Invalid("an argument is not an object")),
-        };
-        Ok(found.unwrap_or(a[2]).clone())
-    }),
-    builtin("walk", 1, NONE, |a, context| {
-        let mut walk = Walk { path: Vec::new(), pairs: Vec::new(), steps: 0, context };
-        walk.visit(a[0]).map(|()| walk.pairs.into())
-    }),
-    builtin("internal.walk_to", 2, NONE, |a, context| {
-        let found = a[1].as_array().ok().and_then(|path| context.follow(a[0], path.iter()));
-        Ok(array(found.map(|node| array([a[1].clone(), node.clone()]))))
-    }),
-    builtin("trace", 1, NONE, |a, _| super::string(a[0]).map(|_| true.into())),
+        gather(Collection::Array, &wrapped.collect::<Outcome<'_, Vec<_>>>()?, ARRAY, context)
+    })
+    .handles_hidden(),
 ];
 
-pub(super) fn sets(args: &Args<'_>, combine: fn(&Set, &Set) -> Set) -> Outcome {
-    match args {
-        [Value::Set(a), Value::Set(b)] => Ok(combine(a, b).into()),
-        _ => Err(Fault::Invalid("an operand is not a set")),
+/// The members, doubtful ones included, of a value that is sure to be of the `wanted` types.
+pub(super) fn members<'a>(collection: &Value<'a>, wanted: Types) -> Outcome<'a, Entries<'a>> {
+    let is_sure = collection.size().is_some() && collection.types().meets(wanted);
+    let entries = collection.entries().filter(|_| is_sure);
+    entries.ok_or_else(|| collection.misfit(wanted, "an argument is the wrong kind of collection"))
+}
+
+/// One collection of the members of all `parts`, each of which is of the `wanted` types.
+pub(super) fn gather<'a>(
+    collection: Collection,
+    parts: &[Value<'a>],
+    wanted: Types,
+    context: &Context<'a>,
+) -> Outcome<'a> {
+    let mut all = Collector::new(collection, OnRepeat::KeepLast, context.budget)?;
+    for part in parts {
+        let entries = members(part, wanted)?;
+        all.blur(entries.blur.as_ref());
+        (0..entries.len())
+            .try_for_each(|at| all.push(Value::Null, entries.value(at), entries.doubt(at)))?;
     }
+    Ok(all.finish()?)
 }
 
-struct Walk<'c> {
-    path: Vec<Value>,
-    pairs: Vec<Value>,
-    steps: usize,
-    context: &'c mut Context,
-}
-
-impl Walk<'_> {
-    fn visit(&mut self, node: &Value) -> Outcome<()> {
-        self.steps += self.path.len() + 6;
-        if self.steps > MAX_WALK_STEPS || self.path.len() > value::MAX_DEPTH {
-            return Err(TOO_LARGE);
+fn count<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let value = &arguments[0];
+    match (value.size(), value.cause()) {
+        (Some((size, _)), None) => Ok(size.into()),
+        (Some(bounds), Some(cause)) => context.count(bounds, cause),
+        // Around its tokens, a text has at least the characters that can be seen.
+        (None, Some(cause)) if value.types() == STRING && value.spelling().is_some() => {
+            let known = known_parts(cause.shown());
+            let least = known.map(|part| part.chars().count()).sum();
+            context.count((least, usize::MAX), cause)
         }
-        self.context.open(node);
-        self.pairs.push(array([self.path.clone().into(), node.clone()]));
-        value::entries(node).try_for_each(|(key, member)| {
-            self.path.push(key);
-            self.visit(member).map(|()| drop(self.path.pop()))
-        })
+        (None, _) => Ok(value.string()?.chars().count().into()),
     }
+}
+
+fn extreme<'a>(
+    values: &Value<'a>,
+    wins: fn(Ordering) -> bool,
+    context: &Context<'a>,
+) -> Outcome<'a> {
+    let mut comparer = Comparer::new(context.budget);
+    let better = |best, next| if wins(comparer.compare(&next, &best)) { next } else { best };
+    values.sequence()?.reduce(better).ok_or(Stop::Undefined)
+}
+
+fn sort<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (entries, mut comparer) =
+        (members(&arguments[0], SEQUENCE)?, Comparer::new(context.budget));
+    let _charge = context.budget.charge(entries.len() * 4 * size_of::<Value<'_>>())?;
+    let mut sorted = Collector::new(Collection::Array, OnRepeat::KeepLast, context.budget)?;
+    let members = comparer.sort(entries.iter().collect(), |member| &member.value)?;
+    sorted.blur(entries.blur.as_ref());
+    sorted.blur(comparer.doubt.map(|cause| (Blur::Order, cause)).as_ref());
+    members
+        .into_iter()
+        .try_for_each(|member| sorted.push(Value::Null, member.value, member.doubt))?;
+    Ok(sorted.finish()?)
 }

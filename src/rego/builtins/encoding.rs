@@ -1,150 +1,121 @@
-//! Built-ins for JSON, YAML, URL queries and digests.
+//! Built-ins for base64, hex and URL queries. Decoded bytes that are not UTF-8 become U+FFFD.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use hmac::{EagerHash, Hmac, KeyInit, Mac};
-use md5::Md5;
-use regorus::Value;
-use regorus::value::Object;
-use sha1::Sha1;
-use sha2::{Digest, Sha256, Sha512};
+use base64::alphabet::{self, Alphabet};
+use base64::engine::general_purpose::{PAD, STANDARD, URL_SAFE, URL_SAFE_NO_PAD};
+use base64::engine::{Engine, GeneralPurpose};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::{
-    ALL, Args, Builtin, FIRST, Fault, MEMBERS, NONE, Outcome, TOO_LARGE, builtin, sequence, stock,
-    string,
-};
-use crate::json::{Document, JsonError};
-use crate::rego::load;
-use crate::rego::notation::{self, Notation};
-use crate::rego::yaml;
-use crate::sanitize::is_token;
+use super::{ANY, Builtin, OBJECT, STRING, builtin, is_valid};
+use crate::rego::value::{Context, Outcome, Stop, Value};
+
+const ESCAPED_IN_QUERIES: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("json.marshal", 1, NONE, |a, context| {
-        Ok(context.written(notation::to_text(a[0], Notation::Json)?, a[0]))
+    builtin("base64.encode", &[STRING], |a, context| {
+        encode(&a[0], context, |text| STANDARD.encode(text))
     }),
-    builtin("json.unmarshal", 1, NONE, |a, context| {
-        // The tokens in a longer text come out again, and a look into them is noticed then.
-        if is_token(string(a[0])?) {
-            context.open(a[0]);
-        }
-        let document = parse_json(a[0])?;
-        load::whole(document.root()).map_err(|_| TOO_LARGE)
+    builtin("base64url.encode", &[STRING], |a, context| {
+        encode(&a[0], context, |text| URL_SAFE.encode(text))
     }),
-    builtin("json.is_valid", 1, FIRST, |a, _| {
-        stock::or_false(parse_json(a[0]).map(|_| true.into()))
+    builtin("base64url.encode_no_pad", &[STRING], |a, c| {
+        encode(&a[0], c, |text| URL_SAFE_NO_PAD.encode(text))
     }),
-    builtin("yaml.marshal", 1, NONE, |a, context| {
-        // Writing it as JSON first bounds its size.
-        notation::to_text(a[0], Notation::Json)?;
-        Ok(context.written(string(&stock::call("yaml.marshal", a)?)?, a[0]))
+    builtin("base64.decode", &[STRING], |a, c| {
+        decode_base64(a[0].string()?, &alphabet::STANDARD, c)
     }),
-    builtin("yaml.unmarshal", 1, FIRST, |a, _| parse_yaml(a[0])),
-    builtin("yaml.is_valid", 1, FIRST, |a, _| {
-        stock::or_false(parse_yaml(a[0]).map(|_| true.into()))
+    builtin("base64.is_valid", &[ANY], |a, context| {
+        is_valid(a[0].string().and_then(|text| decode_base64(text, &alphabet::STANDARD, context)))
     }),
-    builtin("urlquery.encode", 1, FIRST, |a, _| Ok(escape_query(string(a[0])?).into())),
-    builtin("urlquery.decode", 1, FIRST, |a, _| unescape_query(string(a[0])?)),
-    builtin("urlquery.encode_object", 1, FIRST | MEMBERS, |a, _| encode_query(a[0])),
-    builtin("urlquery.decode_object", 1, FIRST, |a, _| decode_query(string(a[0])?)),
-    builtin("crypto.md5", 1, FIRST, |a, _| digest::<Md5>(a)),
-    builtin("crypto.sha1", 1, FIRST, |a, _| digest::<Sha1>(a)),
-    builtin("crypto.sha256", 1, FIRST, |a, _| digest::<Sha256>(a)),
-    builtin("crypto.hmac.md5", 2, ALL, |a, _| mac::<Md5>(a)),
-    builtin("crypto.hmac.sha1", 2, ALL, |a, _| mac::<Sha1>(a)),
-    builtin("crypto.hmac.sha256", 2, ALL, |a, _| mac::<Sha256>(a)),
-    builtin("crypto.hmac.sha512", 2, ALL, |a, _| mac::<Sha512>(a)),
-    builtin("crypto.hmac.equal", 2, NONE, |a, _| Ok((string(a[0])? == string(a[1])?).into())),
+    builtin("base64url.decode", &[STRING], |a, context| {
+        let text = a[0].string()?;
+        let padding = if text.ends_with('=') { 0 } else { text.len().wrapping_neg() % 4 };
+        decode_base64(&(text.to_owned() + &"=".repeat(padding)), &alphabet::URL_SAFE, context)
+    }),
+    builtin("hex.encode", &[STRING], |a, context| encode(&a[0], context, |text| hex::encode(text))),
+    builtin("hex.decode", &[STRING], |a, context| {
+        lossy(
+            &hex::decode(a[0].string()?).map_err(|_| Stop::Invalid("an argument is not hex"))?,
+            context,
+        )
+    }),
+    builtin("urlquery.encode", &[STRING], |a, context| encode(&a[0], context, escape_query)),
+    builtin("urlquery.decode", &[STRING], |a, context| {
+        context.string(unescape_query(a[0].string()?)?)
+    }),
+    builtin("urlquery.encode_object", &[OBJECT], encode_query),
+    builtin("urlquery.decode_object", &[STRING], decode_query),
 ];
 
-fn parse_json(text: &Value) -> Outcome<Document<'_>> {
-    Document::parse(string(text)?.as_bytes()).map_err(|error| match error {
-        JsonError::TooDeep { .. } | JsonError::TooLarge => TOO_LARGE,
-        _ => Fault::Invalid("an argument is not JSON"),
-    })
+/// No encoding makes a text more than three times as long.
+fn encode<'a>(text: &Value<'a>, context: &Context<'a>, encode: fn(&str) -> String) -> Outcome<'a> {
+    let text = text.string()?;
+    context.budget.reserve(4 * text.len())?;
+    context.budget.allow(text.len() / 4)?;
+    context.string(encode(text))
 }
 
-fn parse_yaml(text: &Value) -> Outcome {
-    yaml::load(string(text)?).map_err(|error| {
-        if error.is_too_large() { TOO_LARGE } else { Fault::Invalid("an argument is not YAML") }
-    })
+fn lossy<'a>(bytes: &[u8], context: &Context<'a>) -> Outcome<'a> {
+    context.budget.reserve(3 * bytes.len())?;
+    context.string(String::from_utf8_lossy(bytes))
 }
 
-fn hex(bytes: &[u8]) -> Value {
-    let mut text = String::new();
-    bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
-    text.into()
-}
-
-fn digest<D: Digest>(args: &Args<'_>) -> Outcome {
-    Ok(hex(&D::digest(string(args[0])?)))
-}
-
-fn mac<D: EagerHash>(args: &Args<'_>) -> Outcome {
-    let mac = Hmac::<D>::new_from_slice(string(args[1])?.as_bytes()).map_err(|_| TOO_LARGE)?;
-    Ok(hex(&mac.chain_update(string(args[0])?).finalize().into_bytes()))
+/// Go passes over line ends, and over spare bits in the last character.
+fn decode_base64<'a>(text: &str, alphabet: &Alphabet, context: &Context<'a>) -> Outcome<'a> {
+    let engine = GeneralPurpose::new(alphabet, PAD.with_decode_allow_trailing_bits(true));
+    let bytes = engine.decode(text.replace(['\r', '\n'], ""));
+    lossy(&bytes.map_err(|_| Stop::Invalid("an argument is not base64"))?, context)
 }
 
 fn escape_query(text: &str) -> String {
-    let mut out = String::new();
-    for byte in text.bytes() {
-        let _ = match byte {
-            b' ' => out.write_char('+'),
-            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => {
-                out.write_char(byte.into())
-            }
-            _ => write!(out, "%{byte:02X}"),
-        };
-    }
-    out
+    utf8_percent_encode(text, ESCAPED_IN_QUERIES).to_string().replace(' ', "+")
 }
 
-fn unescape_query(text: &str) -> Outcome {
-    let (mut out, mut bytes) = (Vec::new(), text.bytes());
-    while let Some(byte) = bytes.next() {
-        let mut digit = || char::from(bytes.next()?).to_digit(16);
-        out.push(match byte {
-            b'+' => b' ',
-            b'%' => (digit().zip(digit()).map(|(high, low)| (high * 16 + low) as u8))
-                .ok_or(Fault::Invalid("a query has a malformed escape"))?,
-            _ => byte,
-        });
-    }
-    Ok((*String::from_utf8_lossy(&out)).into())
+fn unescape_query<'a>(text: &str) -> Outcome<'a, String> {
+    unescape(&text.replace('+', " "))
 }
 
-fn encode_query(object: &Value) -> Outcome {
-    let Value::Object(fields) = object else {
-        return Err(Fault::Invalid("an argument is not an object"));
-    };
-    notation::to_text(object, Notation::Json)?;
+/// Undoes the `%20`s of a URL.
+pub(super) fn unescape<'a>(text: &str) -> Outcome<'a, String> {
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    match text.split('%').skip(1).all(is_escape) {
+        true => Ok(percent_decode_str(text).decode_utf8_lossy().into_owned()),
+        false => Err(Stop::Invalid("a URL has a malformed escape")),
+    }
+}
+
+fn encode_query<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
     let mut query = String::new();
-    for (key, values) in fields.iter_sorted() {
+    for (key, values) in arguments[0].object()?.iter() {
         let values =
-            if string(values).is_ok() { vec![values] } else { sequence(values)?.collect() };
+            if values.as_str().is_some() { vec![values] } else { values.sequence()?.collect() };
         for value in values {
             let gap = if query.is_empty() { "" } else { "&" };
-            let _ = write!(
-                query,
-                "{gap}{}={}",
-                escape_query(string(key)?),
-                escape_query(string(value)?)
-            );
-            super::check_text(query.len())?;
+            let pair =
+                format!("{gap}{}={}", escape_query(key.string()?), escape_query(value.string()?));
+            context.budget.append(&mut query, &pair)?;
         }
     }
-    Ok(query.into())
+    context.string(query)
 }
 
-fn decode_query(query: &str) -> Outcome {
+fn decode_query<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let query = arguments[0].string()?;
     if query.contains(';') {
-        return Err(Fault::Invalid("a query has a semicolon"));
+        return Err(Stop::Invalid("a query has a semicolon"));
     }
-    let mut fields = BTreeMap::<_, Vec<_>>::new();
+    let (mut fields, mut charge) = (BTreeMap::<_, Vec<_>>::new(), context.budget.charge(0)?);
     for pair in query.split('&').filter(|pair| !pair.is_empty()) {
+        charge.grow(256)?;
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        fields.entry(unescape_query(key)?).or_default().push(unescape_query(value)?);
+        fields
+            .entry(unescape_query(key)?)
+            .or_default()
+            .push(context.string(unescape_query(value)?)?);
     }
-    Ok(fields.into_iter().map(|(key, values)| (key, values.into())).collect::<Object>().into())
+    let fields =
+        fields.into_iter().map(|(key, values)| Ok((context.string(key)?, context.array(values)?)));
+    context.object(fields.collect::<Outcome<'a, Vec<_>>>()?)
 }

@@ -1,150 +1,172 @@
 //! Rego's built-in functions: which exist, which are refused, and what holds for every call.
 //!
-//! Those on which regorus agrees with OPA are regorus's. The others are written in the modules here.
+//! A function is one row of a table. Unless its row says that it [handles hidden
+//! values](Builtin::handles_hidden), it is never shown one, and its result is then unknown.
 
-mod assembly;
 mod collections;
-mod context;
+mod comparisons;
+mod digests;
 mod encoding;
-mod layout;
-mod looks;
+mod go_time;
+mod graphs;
+mod identifiers;
+mod json_paths;
+mod marshal;
+mod messages;
 mod net;
 mod numbers;
 mod objects;
 mod patterns;
+mod sets;
 mod sprintf;
-mod stock;
 mod strings;
 mod time;
 
-use regorus::Value;
+use std::sync::LazyLock;
 
-pub(super) use self::assembly::merge;
-pub(super) use self::context::Context;
-pub(super) use self::looks::Look;
-use super::value::{self, TooLarge};
+use foldhash::HashMap;
+
+use super::value::{Context, Outcome, Stop, Types, Value};
 use crate::eval::Problem;
-use crate::sanitize::is_token;
+use crate::eval::spelling::did_you_mean;
 
-/// Why a built-in gave no value. It quotes none.
-#[derive(Debug, Clone, Copy, thiserror::Error)]
-pub(super) enum Fault {
-    /// What OPA calls a built-in error: undefined, unless errors are strict.
-    #[error("a built-in function failed: {0}")]
-    Invalid(&'static str),
-    /// Always stops the evaluation, since undefined would let the plan pass.
-    #[error("{0}")]
-    Limit(&'static str),
-}
+const ANY: Types = Types::ANY;
+const ARRAY: Types = Types::ARRAY;
+const COLLECTION: Types = Types::COLLECTION;
+const NUMBER: Types = Types::NUMBER;
+const OBJECT: Types = Types::OBJECT;
+const SEQUENCE: Types = Types::SEQUENCE;
+const SET: Types = Types::SET;
+const STRING: Types = Types::STRING;
 
-impl From<TooLarge> for Fault {
-    fn from(_: TooLarge) -> Self {
-        TOO_LARGE
-    }
-}
-
-const TOO_LARGE: Fault = Fault::Limit("a computed value is too large");
-
-type Outcome<T = Value> = Result<T, Fault>;
-type Args<'a> = [&'a Value];
+type Run = for<'a> fn(&[Value<'a>], &mut Context<'a>) -> Outcome<'a>;
 
 pub(super) struct Builtin {
-    pub(super) name: &'static str,
-    pub(super) arity: usize,
-    /// A bit for each argument whose content the result depends on, beyond being equal or copied.
-    opens: u8,
-    run: fn(&Args<'_>, &mut Context) -> Outcome,
+    pub name: &'static str,
+    /// Any other argument is an error of the function. Two that only the compiler calls list none.
+    pub parameters: &'static [Types],
+    handles_hidden: bool,
+    run: Run,
 }
 
-const NONE: u8 = 0;
-const FIRST: u8 = 1;
-const SECOND: u8 = 2;
-const THIRD: u8 = 4;
-const ALL: u8 = 15;
-/// The content of those arguments' members counts too.
-const MEMBERS: u8 = 16;
-
-const fn builtin(
-    name: &'static str,
-    arity: usize,
-    opens: u8,
-    run: fn(&Args<'_>, &mut Context) -> Outcome,
-) -> Builtin {
-    Builtin { name, arity, opens, run }
+const fn builtin(name: &'static str, parameters: &'static [Types], run: Run) -> Builtin {
+    Builtin { name, parameters, handles_hidden: false, run }
 }
 
-static TABLES: [&[Builtin]; 11] = [
-    assembly::TABLE,
+static TABLES: [&[Builtin]; 16] = [
     collections::TABLE,
-    strings::TABLE,
+    comparisons::TABLE,
+    digests::TABLE,
+    encoding::TABLE,
+    graphs::TABLE,
+    identifiers::TABLE,
+    json_paths::TABLE,
+    marshal::TABLE,
+    messages::TABLE,
+    net::TABLE,
     numbers::TABLE,
     objects::TABLE,
-    stock::TABLE,
-    stock::ADAPTED,
     patterns::TABLE,
-    encoding::TABLE,
-    net::TABLE,
+    sets::TABLE,
+    strings::TABLE,
     time::TABLE,
 ];
 
 /// What Rego v1 removed, and what to write instead.
-const REMOVED: [(&str, &str); 5] = [
+const REMOVED: [(&str, &str); 11] = [
     ("all", "`every`"),
     ("any", "`true in …`"),
+    ("cast_array", "a comprehension"),
+    ("cast_boolean", "`is_boolean`"),
+    ("cast_null", "`is_null`"),
+    ("cast_object", "`is_object`"),
+    ("cast_set", "a comprehension"),
+    ("cast_string", "`is_string`"),
+    ("net.cidr_overlap", "`net.cidr_contains`"),
     ("re_match", "`regex.match`"),
     ("set_diff", "`-`"),
-    ("net.cidr_overlap", "`net.cidr_contains`"),
 ];
 
 /// What would reach outside of the input, or differ from one evaluation to the next.
 const FORBIDDEN: [&str; 5] =
     ["http.send", "net.lookup_ip_addr", "opa.runtime", "rand.intn", "uuid.rfc4122"];
 
+/// How the names of OPA's functions start that no policy about a plan needs.
+const NOT_PROVIDED: [&str; 10] = [
+    "crypto.parse_private_keys",
+    "crypto.x509.",
+    "graphql.",
+    "io.jwt.",
+    "json.match_schema",
+    "json.verify_schema",
+    "providers.aws.",
+    "regex.globs_match",
+    "rego.parse_module",
+    "strings.render_template",
+];
+
 impl Builtin {
-    pub(super) const MAX_ARITY: usize = 4;
+    /// Lets the function see hidden values. It must look into its arguments only through accessors
+    /// such as [`Value::string`], or answer for hidden values itself.
+    const fn handles_hidden(self) -> Self {
+        Self { handles_hidden: true, ..self }
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        TABLES.iter().copied().flatten()
+    }
 
     /// The built-in that a policy may call by this name.
-    pub(super) fn find(name: &str, is_v0: bool) -> Option<&'static Self> {
+    pub fn find(name: &str, is_v0: bool) -> Option<&'static Self> {
         let is_removed = !is_v0 && REMOVED.iter().any(|&(removed, _)| removed == name);
-        Self::named(name).filter(|_| !is_removed && !name.starts_with("internal."))
+        let is_internal = name.starts_with("internal.") && !name.starts_with("internal.member_");
+        Self::named(name).filter(|_| !is_removed && !is_internal)
     }
 
     /// One that the compiler itself calls.
-    pub(super) fn known(name: &str) -> &'static Self {
+    pub fn known(name: &str) -> &'static Self {
         Self::named(name).expect("the compiler names only built-ins of the tables")
     }
 
     fn named(name: &str) -> Option<&'static Self> {
-        TABLES.iter().copied().flatten().find(|builtin| builtin.name == name)
+        static BY_NAME: LazyLock<HashMap<&str, &Builtin>> =
+            LazyLock::new(|| Builtin::all().map(|builtin| (builtin.name, builtin)).collect());
+        BY_NAME.get(name).copied()
     }
 
-    pub(super) fn call(&self, args: &Args<'_>, context: &mut Context) -> Outcome {
-        for (index, arg) in args.iter().enumerate() {
-            if self.opens >> index & 1 == 0 {
-                continue;
+    pub fn call<'a>(&self, arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+        let mut bytes = 0;
+        for (position, (argument, &types)) in arguments.iter().zip(self.parameters).enumerate() {
+            if !argument.types().meets(types) {
+                return Err(Stop::Invalid("an argument has the wrong type"));
             }
-            let members = (self.opens & MEMBERS != 0).then(|| value::members(arg));
-            for part in members.into_iter().flatten().chain([*arg]) {
-                if context.looks.is_hidden(part) && !asks_for_token(args, index) {
-                    context.open(part);
-                }
+            if let Some(values) = argument.as_choice() {
+                let cause = context.cause_among(&[argument])?;
+                return context.for_each_choice(values, cause, |context, value| {
+                    let mut arguments = arguments.to_vec();
+                    arguments[position] = value.clone();
+                    self.call(&arguments, context)
+                });
             }
+            bytes += argument.spelling().map_or(0, str::len);
         }
-        match (self.run)(args, context) {
-            Ok(value) => context.admit(&value).map(|()| value),
-            Err(Fault::Invalid(_)) if !context.strict => Ok(Value::Undefined),
-            Err(fault) => Err(fault),
+        context.budget.scan(bytes)?;
+        let mut unseen = arguments.iter().filter(|_| !self.handles_hidden);
+        let result = match unseen.find_map(|argument| argument.hidden_part(context)) {
+            Some(cause) => Err(Stop::Hidden(cause)),
+            None => (self.run)(arguments, context),
+        };
+        match result {
+            Err(Stop::Hidden(cause)) => Ok(context.unknown(cause)),
+            result => result,
         }
     }
 }
 
-/// Whether another argument shows that the call asks if this one is a token, as in
-/// `startswith(value, "sanitized:")`. That has an answer.
-fn asks_for_token(args: &Args<'_>, index: usize) -> bool {
-    let others = args.iter().enumerate().filter(|&(other, _)| other != index);
-    others
-        .filter_map(|(_, arg)| string(arg).ok())
-        .any(|text| text.trim_start_matches('^').starts_with("sanitized:") && !is_token(text))
+impl PartialEq for Builtin {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 /// Why there is no function of this name to call.
@@ -155,54 +177,21 @@ pub(super) fn missing(name: &str) -> Problem {
     } else if let Some((_, instead)) = REMOVED.iter().find(|&&(removed, _)| removed == name) {
         Problem::error("rego_v0", format!("`{name}` was removed in Rego v1"))
             .with_help(format!("write {instead}, or pass --v0-compatible"))
+    } else if NOT_PROVIDED.iter().any(|start| name.starts_with(start)) {
+        Problem::error("unknown_function", format!("OPA's function `{name}` is not provided"))
     } else {
-        Problem::error("unknown_function", format!("there is no function `{name}`")).with_help(
-            "check its spelling and that its file is among the policies; a few of OPA's built-ins are not provided",
-        )
+        let help = match did_you_mean(name, Builtin::all().map(|builtin| builtin.name)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "check its spelling, and that its file is among the policies".to_owned(),
+        };
+        Problem::error("unknown_function", format!("there is no function `{name}`")).with_help(help)
     }
 }
 
-fn string(value: &Value) -> Outcome<&str> {
-    match value {
-        Value::String(text) => Ok(text),
-        _ => Err(Fault::Invalid("an argument is not a string")),
+/// A test of validity: what the function refuses to read is not valid.
+fn is_valid<'a, T>(outcome: Outcome<'a, T>) -> Outcome<'a> {
+    match outcome {
+        Err(Stop::Invalid(_)) => Ok(false.into()),
+        other => other.map(|_| true.into()),
     }
-}
-
-fn integer(value: &Value) -> Outcome<i64> {
-    match value {
-        Value::Number(number) => number.as_i64(),
-        _ => None,
-    }
-    .ok_or(Fault::Invalid("an argument is not an integer"))
-}
-
-/// The members of an array or a set.
-fn sequence(value: &Value) -> Outcome<impl Iterator<Item = &Value>> {
-    match value {
-        Value::Array(_) | Value::Set(_) => Ok(value::members(value)),
-        _ => Err(Fault::Invalid("an argument is not an array or a set")),
-    }
-}
-
-fn array(items: impl IntoIterator<Item: Into<Value>>) -> Value {
-    items.into_iter().map(Into::into).collect::<Vec<_>>().into()
-}
-
-/// The most members of a collection that one call makes out of a small argument.
-const MAX_MEMBERS: usize = 1_000_000;
-
-/// An array of `items`, unless they are too many.
-fn bounded_array(items: impl IntoIterator<Item: Into<Value>>) -> Outcome {
-    let items: Vec<_> = items.into_iter().take(MAX_MEMBERS + 1).map(Into::into).collect();
-    check_members(items.len() as u128).map(|()| items.into())
-}
-
-fn check_members(count: u128) -> Outcome<()> {
-    let fault = Fault::Limit("a built-in function would give over 1,000,000 values");
-    if count > MAX_MEMBERS as u128 { Err(fault) } else { Ok(()) }
-}
-
-fn check_text(bytes: usize) -> Outcome<()> {
-    if bytes > value::MAX_TEXT { Err(TOO_LARGE) } else { Ok(()) }
 }

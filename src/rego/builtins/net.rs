@@ -2,34 +2,29 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
-use regorus::Value;
-use regorus::value::Set;
+use super::{ANY, Builtin, SEQUENCE, STRING, builtin};
+use crate::rego::value::{Context, Outcome, Stop, Value};
 
-use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, Outcome, array, builtin, check_members, sequence,
-    string,
-};
-use crate::rego::value;
-
-const MALFORMED: Fault = Fault::Invalid("an argument is not an IP address or a CIDR block");
+const MALFORMED: &str = "an argument is not an IP address or a CIDR block";
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("net.cidr_is_valid", 1, FIRST, |a, _| Ok(Block::cidr(a[0]).is_ok().into())),
-    builtin("net.cidr_contains", 2, ALL, |a, _| contains(a[0], a[1]).map(Value::from)),
-    builtin("net.cidr_overlap", 2, ALL, |a, _| contains(a[0], a[1]).map(Value::from)),
-    builtin("net.cidr_intersects", 2, ALL, |a, _| {
-        let (a, b) = (Block::cidr(a[0])?, Block::cidr(a[1])?);
+    builtin("net.cidr_is_valid", &[ANY], |a, _| Ok(Block::cidr(&a[0]).is_ok().into())),
+    builtin("net.cidr_contains", &[STRING; 2], |a, _| contains(&a[0], &a[1]).map(Value::from)),
+    builtin("net.cidr_overlap", &[STRING; 2], |a, _| contains(&a[0], &a[1]).map(Value::from)),
+    builtin("net.cidr_intersects", &[STRING; 2], |a, _| {
+        let (a, b) = (Block::cidr(&a[0])?, Block::cidr(&a[1])?);
         Ok((a.contains(b) || b.contains(a)).into())
     }),
-    builtin("net.cidr_contains_matches", 2, ALL, contains_matches),
-    builtin("net.cidr_expand", 1, FIRST, |a, _| {
-        let block = Block::cidr(a[0])?;
-        check_members((block.last - block.first).saturating_add(1))?;
-        let addresses =
-            (block.first..=block.last).map(|bits| block.address(bits).to_string().into());
-        Ok(addresses.collect::<Set>().into())
+    builtin("net.cidr_contains_matches", &[ANY; 2], contains_matches),
+    builtin("net.cidr_expand", &[STRING], |a, context| {
+        let block = Block::cidr(&a[0])?;
+        let count = usize::try_from(block.last - block.first).unwrap_or(usize::MAX);
+        context.budget.reserve(count.saturating_mul(size_of::<Value<'_>>()))?;
+        context.set(
+            (block.first..=block.last).map(|bits| context.string(block.address(bits).to_string())),
+        )
     }),
-    builtin("net.cidr_merge", 1, FIRST, merge),
+    builtin("net.cidr_merge", &[SEQUENCE], merge),
 ];
 
 /// A range of addresses of one family.
@@ -56,7 +51,7 @@ impl Block {
         Self { width, first: bits & !low_bits(host_bits), last: bits | low_bits(host_bits) }
     }
 
-    fn cidr(text: &Value) -> Outcome<Self> {
+    fn cidr<'a>(text: &Value<'a>) -> Outcome<'a, Self> {
         let parse = |text: &str| {
             let (address, prefix) =
                 text.split_once('/').filter(|(_, prefix)| !prefix.starts_with('+'))?;
@@ -64,7 +59,7 @@ impl Block {
             let width: u32 = if address.is_ipv4() { 32 } else { 128 };
             Some(Self::new(address, width.checked_sub(prefix.parse().ok()?)?))
         };
-        parse(string(text)?).ok_or(MALFORMED)
+        parse(text.string()?).ok_or(Stop::Invalid(MALFORMED))
     }
 
     fn contains(self, other: Self) -> bool {
@@ -79,67 +74,66 @@ impl Block {
     }
 
     /// The fewest CIDR blocks that make up the range.
-    fn split(self, out: &mut Set) {
+    fn split(self, out: &mut Vec<String>) {
         let mut next = Some(self.first);
         while let Some(first) = next.filter(|&first| first <= self.last) {
             let aligned = first.trailing_zeros().min(self.width);
             let host_bits =
                 (0..=aligned).rfind(|&bits| first | low_bits(bits) <= self.last).unwrap_or(0);
-            out.insert(format!("{}/{}", self.address(first), self.width - host_bits).into());
+            out.push(format!("{}/{}", self.address(first), self.width - host_bits));
             next = (first | low_bits(host_bits)).checked_add(1);
         }
     }
 }
 
-fn contains(outer: &Value, inner: &Value) -> Outcome<bool> {
+fn contains<'a>(outer: &Value<'a>, inner: &Value<'a>) -> Outcome<'a, bool> {
     let outer = Block::cidr(outer)?;
-    let address = string(inner)?.parse().map(|address| Block::new(address, 0));
+    let address = inner.string()?.parse().map(|address| Block::new(address, 0));
     Ok(outer.contains(address.or_else(|_| Block::cidr(inner))?))
 }
 
-fn contains_matches(args: &Args<'_>, context: &mut Context) -> Outcome {
+fn contains_matches<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
     /// Each block with its key. One may also be the first element of an array.
-    fn keyed(operand: &Value) -> Vec<(Value, &Value)> {
-        let blocks = value::entries(operand).map(|(key, member)| match member {
-            Value::Array(tuple) => (key, tuple.first().unwrap_or(member)),
-            _ => (key, member),
-        });
-        blocks.chain(string(operand).ok().map(|_| (operand.clone(), operand))).collect()
+    fn keyed<'a>(operand: &Value<'a>) -> Vec<(Value<'a>, Value<'a>)> {
+        let Some(entries) = operand.entries() else {
+            return Vec::from_iter(operand.as_str().map(|_| (operand.clone(), operand.clone())));
+        };
+        let first = |tuple: &Value<'a>| tuple.array().ok()?.get(0);
+        entries
+            .iter()
+            .map(|member| (member.key, first(&member.value).unwrap_or(member.value)))
+            .collect()
     }
-    let (outers, inners, mut matches) = (keyed(args[0]), keyed(args[1]), Set::new());
-    outers.iter().chain(&inners).for_each(|(_, block)| context.open(block));
-    for (outer_key, outer) in &outers {
-        for (inner_key, inner) in &inners {
-            if contains(outer, inner)? {
-                matches.insert(array([outer_key.clone(), inner_key.clone()]));
-            }
-        }
-        check_members(matches.len() as u128)?;
-        context.check_time()?;
-    }
-    Ok(matches.into())
+    let (outers, inners) = (keyed(&arguments[0]), keyed(&arguments[1]));
+    let pairs = outers.iter().flat_map(|outer| inners.iter().map(move |inner| (outer, inner)));
+    let matches = pairs.map(|((outer_key, outer), (inner_key, inner))| {
+        context.budget.spend(4)?;
+        let pair = || context.array(vec![outer_key.clone(), inner_key.clone()]);
+        contains(outer, inner)?.then(pair).transpose()
+    });
+    context.set(matches.filter_map(Result::transpose))
 }
 
-fn merge(args: &Args<'_>, context: &mut Context) -> Outcome {
-    let blocks = sequence(args[0])?.map(|text| {
-        context.open(text);
+fn merge<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let blocks = arguments[0].sequence()?.map(|text| {
+        context.budget.spend(8)?;
         // A bare address stands for its classful network.
-        match string(text)?.parse::<Ipv4Addr>() {
+        match text.string()?.parse::<Ipv4Addr>() {
             Ok(address) => {
                 let prefix = 8 * (address.octets()[0].leading_ones().min(2) + 1);
                 Ok(Block::new(address.into(), 32 - prefix))
             }
-            Err(_) => Block::cidr(text),
+            Err(_) => Block::cidr(&text),
         }
     });
-    let mut blocks = blocks.collect::<Outcome<Vec<_>>>()?;
+    let mut blocks = blocks.collect::<Outcome<'a, Vec<_>>>()?;
     blocks.sort_unstable();
     blocks.dedup_by(|next, joined| {
         let touches = next.width == joined.width && next.first <= joined.last.saturating_add(1);
         joined.last = if touches { joined.last.max(next.last) } else { joined.last };
         touches
     });
-    let mut merged = Set::new();
+    let mut merged = Vec::new();
     blocks.into_iter().for_each(|block| block.split(&mut merged));
-    Ok(merged.into())
+    context.set(merged.into_iter().map(|block| context.string(block)))
 }

@@ -1,176 +1,188 @@
-//! Arithmetic, in decimal as far as it goes, so that `0.1 + 0.2 == 0.3` holds as it does in OPA.
+//! Arithmetic, which is exact: `0.1 + 0.2 == 0.3` holds.
 
-use regorus::Value;
-use regorus::value::Set;
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{Signed, ToPrimitive};
 
-use super::{
-    ALL, Builtin, FIRST, Fault, MEMBERS, Outcome, TOO_LARGE, array, builtin, check_members,
-    collections, integer, sequence, stock,
-};
-use crate::rego::value;
+use super::{Builtin, NUMBER, SEQUENCE, SET, STRING, builtin, sets};
+use crate::eval::number::{Number, NumberError};
+use crate::rego::value::{Context, Fault, Outcome, Stop, Types, Value};
 
-/// Squaring doubles an integer's length, so this is reached in a few steps.
-const MAX_BITS: u64 = 32_000;
-const MAX_DIVISOR: f64 = 1e6;
-const NOT_A_NUMBER: Fault = Fault::Invalid("an operand is not a number");
+/// A number has at most some 3,300 bits, so a longer shift to the left cannot succeed.
+const MAX_SHIFT: i64 = 4000;
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("plus", 2, ALL, |a, _| apply(Operator::Plus, a[0], a[1])),
-    builtin("minus", 2, ALL, |a, _| match a[0] {
-        Value::Set(_) => collections::sets(a, Set::difference),
-        _ => apply(Operator::Minus, a[0], a[1]),
+    builtin("plus", &[NUMBER; 2], plus).handles_hidden(),
+    builtin("minus", &[NUMBER.or(SET); 2], |a, context| match a[0].types() {
+        SET => sets::difference(a, context),
+        _ if a[0].types().meets(SET) => Err(a[0].misfit(SET, "")),
+        _ => apply(Number::subtract, &a[0], &a[1], context),
+    })
+    .handles_hidden(),
+    builtin("mul", &[NUMBER; 2], |a, context| apply(Number::multiply, &a[0], &a[1], context)),
+    builtin("div", &[NUMBER; 2], |a, context| apply(Number::divide, &a[0], &a[1], context)),
+    builtin("rem", &[NUMBER; 2], |a, context| match a[1].number()? {
+        Number::ZERO => Err(NumberError::DivisionByZero.into()),
+        _ if a.iter().all(is_whole) => apply(Number::remainder, &a[0], &a[1], context),
+        _ => Err(Stop::Invalid(NOT_WHOLE)),
     }),
-    builtin("mul", 2, ALL, |a, _| apply(Operator::Times, a[0], a[1])),
-    builtin("div", 2, ALL, |a, _| apply(Operator::Over, a[0], a[1])),
-    builtin("rem", 2, ALL, |a, _| match a {
-        [Value::Number(a), Value::Number(b)] => (a.clone().modulo(b).map(Value::from))
-            .map_err(|_| Fault::Invalid("a remainder needs two integers, the second not zero")),
-        _ => Err(NOT_A_NUMBER),
+    builtin("sum", &[SEQUENCE], |a, context| fold(&a[0], 0, Number::add, context)),
+    builtin("product", &[SEQUENCE], |a, context| fold(&a[0], 1, Number::multiply, context)),
+    builtin("abs", &[NUMBER], |a, _| exact(a[0].number()?.ratio().abs())),
+    builtin("ceil", &[NUMBER], |a, _| exact(a[0].number()?.ratio().ceil())),
+    builtin("floor", &[NUMBER], |a, _| exact(a[0].number()?.ratio().floor())),
+    builtin("round", &[NUMBER], |a, _| exact(a[0].number()?.ratio().round())),
+    builtin("to_number", &[Types::NULL.or(Types::BOOLEAN).or(NUMBER).or(STRING)], |a, _| {
+        to_number(&a[0])
     }),
-    builtin("sum", 1, FIRST | MEMBERS, |a, _| fold(a[0], Operator::Plus, 0)),
-    builtin("product", 1, FIRST | MEMBERS, |a, _| fold(a[0], Operator::Times, 1)),
-    builtin("to_number", 1, FIRST, |a, _| to_number(a[0])),
-    builtin("format_int", 2, ALL, |a, _| {
-        let Value::Number(number) = a[0] else { return Err(NOT_A_NUMBER) };
-        let radix @ (2 | 8 | 10 | 16) = integer(a[1])? else {
-            return Err(Fault::Invalid("the base is not 2, 8, 10 or 16"));
+    builtin("format_int", &[NUMBER; 2], |a, context| {
+        let radix @ (2 | 8 | 10 | 16) = a[1].integer()? else {
+            return Err(Stop::Invalid("the base is not 2, 8, 10 or 16"));
         };
-        let whole = if number.is_positive() { number.floor() } else { number.ceil() };
-        Ok(whole.as_big().ok_or(TOO_LARGE)?.to_str_radix(radix as u32).into())
+        context.string(a[0].number()?.ratio().to_integer().to_str_radix(radix as u32))
     }),
-    builtin("bits.lsh", 2, ALL, |a, _| match integer(a[1])? {
-        ..=1024 => stock::call("bits.lsh", a).and_then(computed),
-        _ => Err(TOO_LARGE),
-    }),
-    builtin("numbers.range", 2, ALL, |a, _| range(a[0], a[1], 1)),
-    builtin("numbers.range_step", 3, ALL, |a, _| range(a[0], a[1], integer(a[2])?)),
+    builtin("bits.and", &[NUMBER; 2], |a, _| exact(whole(&a[0])? & whole(&a[1])?)),
+    builtin("bits.or", &[NUMBER; 2], |a, _| exact(whole(&a[0])? | whole(&a[1])?)),
+    builtin("bits.xor", &[NUMBER; 2], |a, _| exact(whole(&a[0])? ^ whole(&a[1])?)),
+    builtin("bits.negate", &[NUMBER], |a, _| exact(!whole(&a[0])?)),
+    builtin("bits.lsh", &[NUMBER; 2], |a, _| exact(whole(&a[0])? << shift(&a[1])?)),
+    builtin("bits.rsh", &[NUMBER; 2], |a, _| exact(whole(&a[0])? >> shift(&a[1])?)),
+    builtin("numbers.range", &[NUMBER; 2], |a, context| range(a, 1.into(), context)),
+    builtin("numbers.range_step", &[NUMBER; 3], |a, context| range(a, whole(&a[2])?, context)),
+    builtin("units.parse", &[STRING], |a, _| quantity(a[0].string()?)),
+    builtin("units.parse_bytes", &[STRING], |a, _| bytes(a[0].string()?)),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Operator {
-    Plus,
-    Minus,
-    Times,
-    Over,
-}
+const NOT_WHOLE: &str = "an argument is not an integer";
 
-fn apply(operator: Operator, left: &Value, right: &Value) -> Outcome {
-    let (Value::Number(a), Value::Number(b)) = (left, right) else { return Err(NOT_A_NUMBER) };
-    if operator == Operator::Over && b.as_f64() == Some(0.0) {
-        return Err(Fault::Invalid("division by zero"));
-    }
-    if operator == Operator::Times
-        && let Some(((above, below), other)) =
-            quotient(left).map(|q| (q, right)).or_else(|| Some((quotient(right)?, left)))
-    {
-        let above = apply(Operator::Times, &above.into(), other)?;
-        return apply(Operator::Over, &above, &below.into());
-    }
-    if !(a.is_integer() && b.is_integer())
-        && let Some(exact) = Decimal::apply(operator, &a.format_decimal(), &b.format_decimal())
-    {
-        return computed(exact);
-    }
-    let result = match operator {
-        Operator::Plus => a.add(b),
-        Operator::Minus => a.sub(b),
-        Operator::Times => a.mul(b),
-        Operator::Over => a.clone().divide(b),
-    };
-    computed(result.map_err(|_| TOO_LARGE)?.into())
-}
+type Operator = fn(&Number, &Number) -> Result<Number, NumberError>;
 
-/// The small integers whose quotient was cut short to give this number. OPA keeps more digits of
-/// one, so that `1 / 3 * 3` is 1 there, and `2 / 3 * 100` is rounded as `200 / 3` is.
-fn quotient(number: &Value) -> Option<(i64, i64)> {
-    let float = number.as_f64().ok().filter(|f| f.fract() != 0.0 && f.abs() < MAX_DIVISOR)?;
-    // The convergents of its continued fraction.
-    let (mut rest, mut before, mut latest) = (float, (0.0, 1.0), (1.0, 0.0));
-    while latest.0 / latest.1 != float {
-        let whole = rest.floor();
-        (before, latest) = (latest, (whole * latest.0 + before.0, whole * latest.1 + before.1));
-        rest = 1.0 / (rest - whole);
-        if latest.1 > MAX_DIVISOR {
-            return None;
+impl From<NumberError> for Stop<'_> {
+    fn from(error: NumberError) -> Self {
+        match error {
+            NumberError::DivisionByZero => Self::Invalid("division by zero"),
+            NumberError::TooManyDigits => Fault::too_large().into(),
         }
     }
-    let is_cut_short = float.to_string().len() > 15;
-    is_cut_short.then_some((latest.0 as i64, latest.1 as i64))
 }
 
-/// As in OPA, a whole result is an integer, whatever the operands were.
-fn computed(result: Value) -> Outcome {
-    if let Ok(whole) = result.as_i64() {
-        return Ok(whole.into());
-    }
-    let is_huge = result.as_number().is_ok_and(|number| {
-        number.as_f64().is_none() && number.as_big().is_none_or(|big| big.bits() > MAX_BITS)
-    });
-    if is_huge { Err(TOO_LARGE) } else { Ok(result) }
+fn exact<'a>(number: impl Into<BigRational>) -> Outcome<'a> {
+    Ok(Number::new(number.into())?.into())
 }
 
-/// `digits` over ten to the power of `scale`.
-struct Decimal {
-    digits: i128,
-    scale: u32,
+fn is_whole(value: &Value<'_>) -> bool {
+    value
+        .as_number()
+        .is_some_and(|number| number.as_integer().is_some() || number.ratio().is_integer())
 }
 
-impl Decimal {
-    /// The result, if it and both operands fit.
-    fn apply(operator: Operator, a: &str, b: &str) -> Option<Value> {
-        let (a, b) = (Self::parse(a)?, Self::parse(b)?);
-        let scale = a.scale.max(b.scale);
-        let (x, y) = (a.at_scale(scale)?, b.at_scale(scale)?);
-        let (digits, scale) = match operator {
-            Operator::Plus => (x.checked_add(y)?, scale),
-            Operator::Minus => (x.checked_sub(y)?, scale),
-            Operator::Times => (a.digits.checked_mul(b.digits)?, a.scale + b.scale),
-            Operator::Over => return apply(operator, &x.into(), &y.into()).ok(),
-        };
-        value::number(&format!("{digits}e-{scale}"))
-    }
+fn whole<'a>(value: &Value<'a>) -> Outcome<'a, BigInt> {
+    let ratio = value.number()?.ratio();
+    ratio.is_integer().then(|| ratio.to_integer()).ok_or(Stop::Invalid(NOT_WHOLE))
+}
 
-    fn parse(text: &str) -> Option<Self> {
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        Some(Self {
-            digits: [whole, fraction].concat().parse().ok()?,
-            scale: fraction.len() as u32,
-        })
-    }
+fn shift<'a>(bits: &Value<'a>) -> Outcome<'a, usize> {
+    usize::try_from(bits.integer()?.min(MAX_SHIFT))
+        .map_err(|_| Stop::Invalid("a shift is negative"))
+}
 
-    fn at_scale(&self, scale: u32) -> Option<i128> {
-        self.digits.checked_mul(10_i128.checked_pow(scale - self.scale)?)
+fn apply<'a>(
+    operator: Operator,
+    a: &Value<'a>,
+    b: &Value<'a>,
+    context: &Context<'a>,
+) -> Outcome<'a> {
+    let (a, b) = (a.number()?, b.number()?);
+    // Reducing a fraction takes time in the square of its length.
+    context.budget.spend((a.weight() + b.weight()).pow(2) / 64)?;
+    Ok(operator(&a, &b)?.into())
+}
+
+/// The sum of two counts lies within the sums of their bounds.
+fn plus<'a>(operands: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (a, b) = (&operands[0], &operands[1]);
+    match a.cause().or(b.cause()).zip(a.as_count().zip(b.as_count())) {
+        Some((cause, (a, b))) if a.0.saturating_add(b.0) <= i64::MAX as usize => {
+            context.count((a.0 + b.0, a.1.saturating_add(b.1)), cause)
+        }
+        _ => apply(Number::add, a, b, context),
     }
 }
 
-fn fold(numbers: &Value, operator: Operator, start: u64) -> Outcome {
-    sequence(numbers)?.try_fold(start.into(), |total, member| apply(operator, &total, member))
+fn fold<'a>(
+    numbers: &Value<'a>,
+    start: i64,
+    operator: Operator,
+    context: &Context<'a>,
+) -> Outcome<'a> {
+    numbers.sequence()?.try_fold(start.into(), |total, number| {
+        context.budget.spend(1)?;
+        apply(operator, &total, &number, context)
+    })
 }
 
-fn to_number(value: &Value) -> Outcome {
-    let invalid = Fault::Invalid("an argument does not spell a number");
+fn to_number<'a>(value: &Value<'a>) -> Outcome<'a> {
     match value {
-        Value::Null => Ok(0_u64.into()),
-        Value::Bool(value) => Ok(u64::from(*value).into()),
-        Value::Number(_) => Ok(value.clone()),
+        Value::Null => Ok(Value::Integer(0)),
+        Value::Bool(value) => Ok(i64::from(*value).into()),
         Value::String(text) if text.parse().is_ok_and(f64::is_finite) => {
-            value::number(text).ok_or(invalid)
+            Ok(Value::parse_number(text).ok_or_else(Fault::too_large)?)
         }
-        _ => Err(invalid),
+        Value::String(_) => Err(Stop::Invalid("an argument does not spell a number")),
+        number => Ok(number.clone()),
     }
 }
 
-fn range(from: &Value, to: &Value, step: i64) -> Outcome {
-    let end = |value: &Value| match value {
-        Value::Number(number) if number.is_integer() => number.as_i128().ok_or(TOO_LARGE),
-        _ => Err(Fault::Invalid("an argument is not an integer")),
-    };
-    let (from, to) = (end(from)?, end(to)?);
-    if step <= 0 {
-        return Err(Fault::Invalid("the step is not positive"));
+fn range<'a>(ends: &[Value<'a>], step: BigInt, context: &Context<'a>) -> Outcome<'a> {
+    let (from, to) = (whole(&ends[0])?, whole(&ends[1])?);
+    if !step.is_positive() {
+        return Err(Stop::Invalid("the step is not positive"));
     }
-    let steps = from.abs_diff(to) / step as u128;
-    check_members(steps.saturating_add(1))?;
-    let step = i128::from(if from <= to { step } else { -step });
-    Ok(array((0..=steps as i128).map(|index| from + index * step)))
+    let steps = ((&to - &from).abs() / &step).to_usize().unwrap_or(usize::MAX);
+    context.budget.reserve(steps.saturating_mul(size_of::<Value<'_>>()))?;
+    let step = Number::new(if from <= to { step } else { -step }.into())?;
+    let numbers = std::iter::successors(Some(Ok(Number::new(from.into())?)), |number| {
+        number.as_ref().ok().map(|number| number.add(&step))
+    });
+    context.try_array(numbers.take(steps + 1).map(|number| Ok(number?.into())))
+}
+
+/// Splits a text such as `1.5e3Ki` into its number and its unit.
+fn amount_and_unit<'a>(text: &str) -> Outcome<'a, (Number, String)> {
+    let text = text.replace('"', "");
+    let is_exponent = |at: usize| {
+        text[at + 1..].starts_with(|c: char| c.is_ascii_digit() || c == '+' || c == '-')
+    };
+    let is_numeric = |&(at, c): &(usize, char)| {
+        matches!(c, '0'..='9' | '.' | '+' | '-') || matches!(c, 'e' | 'E') && is_exponent(at)
+    };
+    let (amount, unit) = text.split_at(text.char_indices().take_while(is_numeric).count());
+    if amount.parse::<f64>().is_err() {
+        return Err(Stop::Invalid("a quantity has no amount"));
+    }
+    Ok((Number::parse(amount).ok_or_else(Fault::too_large)?, unit.to_owned()))
+}
+
+/// The size of a unit such as `k` or `mi`, in lower case.
+fn unit_size<'a>(unit: &str) -> Outcome<'a, Number> {
+    let (prefix, base) =
+        unit.strip_suffix('i').filter(|p| !p.is_empty()).map_or((unit, 1000_i64), |p| (p, 1024));
+    let power = ["", "k", "m", "g", "t", "p", "e"].iter().position(|&known| known == prefix);
+    Ok(base.pow(power.ok_or(Stop::Invalid("a quantity has an unknown unit"))? as u32).into())
+}
+
+fn quantity<'a>(text: &str) -> Outcome<'a> {
+    let number = match amount_and_unit(text)? {
+        (amount, unit) if unit == "m" => amount.divide(&1000.into())?,
+        (amount, unit) => amount.multiply(&unit_size(&unit.to_ascii_lowercase())?)?,
+    };
+    // OPA gives a fraction ten places.
+    let text = if number.ratio().is_integer() { number.to_string() } else { number.to_fixed(10) };
+    Ok(Value::parse_number(&text).ok_or_else(Fault::too_large)?)
+}
+
+fn bytes<'a>(text: &str) -> Outcome<'a> {
+    let (amount, unit) = amount_and_unit(&text.to_ascii_lowercase())?;
+    let unit = unit.strip_suffix('b').filter(|prefix| !prefix.is_empty()).unwrap_or(&unit);
+    exact(amount.multiply(&unit_size(unit)?)?.ratio().trunc())
 }

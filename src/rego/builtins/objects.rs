@@ -1,183 +1,171 @@
-//! Built-ins that compare, join or trim nested values.
+//! Built-ins that read, compare, join or trim objects.
 
-use std::collections::BTreeMap;
-
-use regorus::Value;
-use regorus::value::{Object, Set};
-
-use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, MEMBERS, Outcome, TOO_LARGE, builtin, sequence,
-    stock,
+use super::collections::members;
+use super::{ANY, ARRAY, Builtin, COLLECTION, OBJECT, SET, builtin};
+use crate::eval::hidden::Truth;
+use crate::rego::ir::Collection;
+use crate::rego::value::{
+    Collector, Comparer, Context, OnRepeat, Outcome, Stop, Types, Value, defined,
 };
-use crate::rego::value::{self, MAX_DEPTH};
-
-const NOT_AN_OBJECT: Fault = Fault::Invalid("an argument is not an object");
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("object.subset", 2, ALL, |a, context| match a {
-        [Value::Array(whole), Value::Set(part)] => {
-            Ok((!whole.is_empty() && part.iter().all(|member| whole.contains(member))).into())
-        }
-        _ => (is_subset(a[0], a[1], 0, context)?.map(Value::from))
-            .ok_or(Fault::Invalid("the arguments are not collections of one kind")),
-    }),
-    builtin("object.union", 2, ALL, union),
-    builtin("object.union_n", 1, FIRST | MEMBERS, |a, context| {
-        let objects = a[0].as_array().map_err(|_| Fault::Invalid("an argument is not an array"))?;
-        union(&objects.iter().collect::<Vec<_>>(), context)
-    }),
-    builtin("json.filter", 2, ALL, |a, context| Ok(Paths::of(a)?.keep(a[0], context))),
-    builtin("json.remove", 2, ALL, |a, context| Ok(Paths::of(a)?.remove(a[0], context))),
-    builtin("json.patch", 2, ALL, |a, context| {
-        let ends =
-            value::members(a[1]).flat_map(|op| ["path", "from"].map(|end| value::field(op, end)));
-        if let Ok(paths) = Paths::of(&[a[0], &super::array(ends.flatten().cloned())]) {
-            // Only for the tokens that this meets on the way.
-            paths.keep(a[0], context);
-        }
-        stock::call("json.patch", a)
-    }),
+    builtin("object.get", &[OBJECT, ANY, ANY], get).handles_hidden(),
+    builtin("object.keys", &[OBJECT], |a, context| keys(&a[0], OBJECT, context)).handles_hidden(),
+    builtin("object.filter", &[OBJECT, COLLECTION], |a, c| select(a, true, c)).handles_hidden(),
+    builtin("object.remove", &[OBJECT, COLLECTION], |a, c| select(a, false, c)).handles_hidden(),
+    builtin("object.union", &[OBJECT; 2], |a, context| union(a, context)).handles_hidden(),
+    builtin("object.union_n", &[ARRAY], |a, context| {
+        union(&a[0].array()?.iter().collect::<Vec<_>>(), context)
+    })
+    .handles_hidden(),
+    builtin("object.subset", &[COLLECTION; 2], |a, context| {
+        let answer = match (&a[0], &a[1]) {
+            (Value::Array(whole), Value::Set(_)) if whole.len() == 0 => Truth::No,
+            (Value::Array(_), Value::Set(part)) => has_all(&a[0], part.members(), context)?,
+            (whole, part) if whole.types().meets(part.types()) => is_subset(whole, part, context)?,
+            (whole, part) => {
+                return Err(part
+                    .cause()
+                    .or(whole.cause())
+                    .map_or(Stop::Invalid(UNLIKE), Stop::Hidden));
+            }
+        };
+        context.boolean(answer, &[&a[0], &a[1]])
+    })
+    .handles_hidden(),
 ];
 
-fn union(objects: &[&Value], context: &mut Context) -> Outcome {
-    if !objects.iter().all(|object| matches!(object, Value::Object(_))) {
-        return Err(NOT_AN_OBJECT);
+const UNLIKE: &str = "the arguments are not collections of one kind";
+
+fn get<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let [object, key, default] = arguments else { return Err(Stop::Undefined) };
+    if !matches!(object, Value::Object(_)) {
+        members(object, OBJECT)?;
     }
-    let mut whole = objects.first().map_or_else(Value::new_object, |&first| first.clone());
-    objects.iter().skip(1).try_for_each(|object| lay_over(&mut whole, object, 0, context))?;
-    Ok(whole)
+    let (found, doubt) = context.apart(|context| match key.types().meets(ARRAY) {
+        true => key.array()?.iter().try_fold(object.clone(), |outer, key| outer.get(&key, context)),
+        false => object.get(key, context),
+    });
+    match (found, doubt) {
+        (Err(Stop::Undefined), _) => Ok(default.clone()),
+        (Ok(found), Some(cause)) => context.choice(vec![found, default.clone()], cause),
+        (found, _) => found,
+    }
 }
 
-/// Where both are objects their fields are joined, and anywhere else `upper` wins.
-fn lay_over(lower: &mut Value, upper: &Value, depth: usize, context: &mut Context) -> Outcome<()> {
-    if let Value::Object(uppers) = upper {
-        context.open(lower);
-        if let Ok(fields) = lower.as_object_mut() {
-            check_nesting(depth, context)?;
-            for (key, inner) in uppers.iter() {
-                match fields.get_mut(key) {
-                    Some(known) => lay_over(known, inner, depth + 1, context)?,
-                    None => drop(fields.insert(key.clone(), inner.clone())),
-                }
-            }
-            return Ok(());
+/// The keys of an object, or the members of an array or a set, as a set.
+fn keys<'a>(collection: &Value<'a>, wanted: Types, context: &Context<'a>) -> Outcome<'a> {
+    let entries = members(collection, wanted)?;
+    let mut keys = Collector::new(Collection::Set, OnRepeat::KeepLast, context.budget)?;
+    keys.blur(entries.blur.as_ref());
+    for at in 0..entries.len() {
+        let key = if collection.types() == OBJECT { entries.key(at) } else { entries.value(at) };
+        keys.push(Value::Null, key, entries.doubt(at))?;
+    }
+    Ok(keys.finish()?)
+}
+
+/// The entries whose keys the second argument lists, or else the others.
+fn select<'a>(
+    arguments: &[Value<'a>],
+    keeps_listed: bool,
+    context: &mut Context<'a>,
+) -> Outcome<'a> {
+    let entries = members(&arguments[0], OBJECT)?;
+    let listed = match arguments[1].types() {
+        SET => arguments[1].clone(),
+        _ => keys(&arguments[1], COLLECTION, context)?,
+    };
+    let mut kept = Collector::new(Collection::Object, OnRepeat::KeepLast, context.budget)?;
+    kept.blur(entries.blur.as_ref());
+    for at in 0..entries.len() {
+        let is_listed = listed.has_member(&entries.key(at), context)?;
+        if !matches!(is_listed, Value::Bool(is_listed) if is_listed != keeps_listed) {
+            kept.push(entries.key(at), entries.value(at), entries.doubt(at).or(is_listed.cause()))?;
         }
     }
-    *lower = upper.clone();
-    Ok(())
+    Ok(kept.finish()?)
 }
 
-/// Values that share their parts can take without end to go through, but only if they are deep.
-fn check_nesting(depth: usize, context: &Context) -> Outcome<()> {
-    match depth {
-        0 | 1 => Ok(()),
-        2..=MAX_DEPTH => context.check_time(),
-        _ => Err(TOO_LARGE),
+/// Where several have an object under one key, those are joined too. Anywhere else the last wins.
+fn union<'a>(objects: &[Value<'a>], context: &Context<'a>) -> Outcome<'a> {
+    let (mut entries, mut charge) = (Vec::new(), context.budget.charge(0)?);
+    for object in objects {
+        charge.grow(object.object()?.len() * 6 * size_of::<Value<'_>>())?;
+        entries.extend(object.object()?.iter());
     }
+    let mut comparer = Comparer::new(context.budget);
+    let entries = comparer.sort(entries, |(key, _)| key)?;
+    let runs = entries.chunk_by(|(a, _), (b, _)| comparer.compare(a, b).is_eq());
+    let joined = runs.map(|run| {
+        let last_objects =
+            run.iter().rev().take_while(|(_, value)| value.types().meets(OBJECT)).count();
+        let values: Vec<_> =
+            run[run.len() - last_objects.max(1)..].iter().map(|(_, v)| v.clone()).collect();
+        let value = match (&values[..], values.iter().find_map(Value::cause)) {
+            ([only], _) => only.clone(),
+            (_, Some(cause)) => Value::unknown(&cause),
+            (_, None) => union(&values, context)?,
+        };
+        Ok((run[0].0.clone(), value))
+    });
+    let joined = joined.collect::<Outcome<'a, Vec<_>>>()?;
+    comparer.doubt.map_or_else(|| context.object(joined), |cause| Err(Stop::Hidden(cause)))
 }
 
-/// Nothing unless both are collections of one kind.
-fn is_subset(
-    whole: &Value,
-    part: &Value,
-    depth: usize,
-    context: &mut Context,
-) -> Outcome<Option<bool>> {
-    check_nesting(depth, context)?;
-    if value::is_collection(part) {
-        context.open(whole);
-    }
-    Ok(Some(match (whole, part) {
-        (Value::Set(whole), Value::Set(part)) => part.is_subset(whole),
+fn has_all<'a>(
+    whole: &Value<'a>,
+    members: &[Value<'a>],
+    context: &mut Context<'a>,
+) -> Outcome<'a, Truth> {
+    members.iter().try_fold(Truth::Yes, |all, member| {
+        let is_member = whole.has_member(member, context)?;
+        Ok(all.min(context.truth(&is_member)))
+    })
+}
+
+/// For values that are not two collections of one kind, whether they are equal.
+fn is_subset<'a>(
+    whole: &Value<'a>,
+    part: &Value<'a>,
+    context: &mut Context<'a>,
+) -> Outcome<'a, Truth> {
+    let budget = context.budget;
+    budget.spend(1)?;
+    match (whole, part) {
+        (Value::Set(_), Value::Set(part)) => has_all(whole, part.members(), context),
         (Value::Array(whole), Value::Array(part)) => {
-            part.is_empty()
-                || whole.as_slice().windows(part.len()).any(|run| run == part.as_slice())
-        }
-        (Value::Object(whole), Value::Object(part)) => {
-            for (key, inner) in part.iter() {
-                let Some(outer) = whole.get(key) else { return Ok(Some(false)) };
-                if outer != inner && is_subset(outer, inner, depth + 1, context)? != Some(true) {
-                    return Ok(Some(false));
+            let mut best = Truth::No;
+            for start in 0..(whole.len() + 1).saturating_sub(part.len()) {
+                let mut run = Truth::Yes;
+                for at in 0..part.len() {
+                    budget.spend(1)?;
+                    run = run.min(whole.at(start + at).equals(&part.at(at), budget));
+                    if run <= best {
+                        break;
+                    }
                 }
+                best = best.max(run);
             }
-            true
+            Ok(best)
         }
-        _ => return Ok(None),
-    }))
-}
-
-/// Paths as a tree. An index is a key in decimal.
-#[derive(Default)]
-struct Paths {
-    ends_here: bool,
-    children: BTreeMap<Value, Paths>,
-}
-
-fn as_key(step: &Value) -> Value {
-    match step {
-        Value::Number(index) => index.format_decimal().into(),
-        _ => step.clone(),
-    }
-}
-
-impl Paths {
-    /// The paths in the second argument, each an array or a text such as `a/b`.
-    fn of(args: &Args<'_>) -> Outcome<Self> {
-        args[0].as_object().map_err(|_| NOT_AN_OBJECT)?;
-        let mut root = Self::default();
-        for path in sequence(args[1])? {
-            let steps: Vec<Value> = match path {
-                Value::Array(steps) => steps.to_vec(),
-                Value::String(text) if text.is_empty() => Vec::new(),
-                Value::String(text) => (text.trim_start_matches('/').split('/'))
-                    .map(|step| step.replace("~1", "/").replace("~0", "~").into())
-                    .collect(),
-                _ => return Err(Fault::Invalid("a path is not a string or an array")),
-            };
-            if steps.len() > MAX_DEPTH {
-                return Err(TOO_LARGE);
+        (Value::Object(_), Value::Object(_)) => {
+            let mut all = Truth::Yes;
+            for (key, inner) in whole.object().and(part.object())?.iter() {
+                let (outer, doubt) = context.apart(|context| defined(whole.get(&key, context)));
+                let Some(outer) = outer? else { return Ok(Truth::No) };
+                all = all
+                    .min(!Truth::maybe_if(doubt.is_some()))
+                    .min(is_subset(&outer, &inner, context)?);
             }
-            let is_empty = steps.is_empty();
-            let end = steps
-                .into_iter()
-                .fold(&mut root, |paths, step| paths.children.entry(step).or_default());
-            end.ends_here |= !is_empty;
+            Ok(all)
         }
-        Ok(root)
-    }
-
-    fn keep(&self, value: &Value, context: &mut Context) -> Value {
-        context.open(value);
-        rebuild(value, |key, member| {
-            let paths = self.children.get(key)?;
-            Some(if paths.ends_here { member.clone() } else { paths.keep(member, context) })
-        })
-    }
-
-    fn remove(&self, value: &Value, context: &mut Context) -> Value {
-        context.open(value);
-        rebuild(value, |key, member| match self.children.get(key) {
-            Some(paths) => (!paths.ends_here).then(|| paths.remove(member, context)),
-            None => Some(member.clone()),
-        })
-    }
-}
-
-/// A collection of the same kind, of what `map` gives for each key and member.
-fn rebuild(value: &Value, mut map: impl FnMut(&Value, &Value) -> Option<Value>) -> Value {
-    let entries = value::entries(value);
-    match value {
-        Value::Array(_) => {
-            super::array(entries.filter_map(|(index, member)| map(&as_key(&index), member)))
+        _ if whole.types().meets(part.types())
+            && whole.types().meets(COLLECTION)
+            && part.types().meets(COLLECTION) =>
+        {
+            Err(Stop::Hidden(context.cause_among(&[whole, part])?))
         }
-        Value::Set(_) => {
-            entries.filter_map(|(key, member)| map(&key, member)).collect::<Set>().into()
-        }
-        Value::Object(_) => {
-            let fields =
-                entries.filter_map(|(key, member)| map(&key, member).map(|kept| (key, kept)));
-            fields.collect::<Object>().into()
-        }
-        _ => value.clone(),
+        _ => Ok(whole.equals(part, budget)),
     }
 }

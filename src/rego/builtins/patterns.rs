@@ -1,131 +1,119 @@
-//! Regular expressions in Go's dialect, and globs, both translated for the `regex` crate.
+//! Regular expressions in Go's dialect, and the globs and templates that are translated into them.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use regex::{Captures, Regex, RegexBuilder};
-use regorus::Value;
+use super::{ANY, ARRAY, Builtin, NUMBER, STRING, builtin, is_valid};
+use crate::eval::hidden::asks_for_token;
+use crate::eval::regex::{Regex, RegexError};
+use crate::rego::value::{Context, Fault, Outcome, Stop, Types, Value};
 
-use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, Outcome, SECOND, array, bounded_array, builtin,
-    check_text, integer, stock, string,
-};
-use crate::eval::regex::go_syntax as go_regex;
-use crate::rego::value::members;
-
-const MAX_CACHED: usize = 256;
-const MAX_COMPILED_BYTES: usize = 8 << 20;
-const MALFORMED: Fault = Fault::Invalid("a pattern is malformed");
+const MALFORMED: &str = "a pattern is malformed";
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("regex.match", 2, ALL, is_match),
-    builtin("re_match", 2, ALL, is_match),
-    builtin("regex.is_valid", 1, FIRST, |a, context| {
-        stock::or_false(
-            string(a[0]).and_then(|text| context.patterns.get(text)).map(|_| true.into()),
+    builtin("regex.match", &[STRING; 2], is_match).handles_hidden(),
+    builtin("re_match", &[STRING; 2], is_match).handles_hidden(),
+    builtin("regex.is_valid", &[ANY], |a, context| {
+        is_valid(a[0].string().and_then(|text| compile(text, context)))
+    }),
+    builtin("regex.split", &[STRING; 2], |a, context| {
+        let (regex, text) = (compile(a[0].string()?, context)?, a[1].text()?);
+        context.try_array(
+            regex.split(text, context.budget)?.into_iter().map(|part| context.part(text, part)),
         )
     }),
-    builtin("regex.split", 2, ALL, |a, context| {
-        let (pattern, text) = (string(a[0])?, string(a[1])?);
-        let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
-        for found in context.patterns.get(pattern)?.find_iter(text).take(super::MAX_MEMBERS + 2) {
-            end = found.start();
-            parts.extend((found.end() != 0).then(|| &text[start..end]));
-            start = found.end();
-        }
-        parts.extend(
-            (end != text.len() || text.is_empty() && !pattern.is_empty()).then(|| &text[start..]),
-        );
-        bounded_array(parts)
+    builtin("regex.find_n", &[STRING, STRING, NUMBER], |a, context| {
+        let (regex, text) = (compile(a[0].string()?, context)?, a[1].text()?);
+        let found = regex.find_all(text, context.budget).take(limit(&a[2])?);
+        context.try_array(found.map(|range| context.part(text, &text[range?])))
     }),
-    builtin("regex.find_n", 3, ALL, |a, context| {
-        let found = context.patterns.get(string(a[0])?)?.find_iter(string(a[1])?);
-        bounded_array(found.take(limit(a[2])?).map(|found| found.as_str()))
+    builtin("regex.find_all_string_submatch_n", &[STRING, STRING, NUMBER], |a, context| {
+        let (regex, text) = (compile(a[0].string()?, context)?, a[1].text()?);
+        let group =
+            |group: Option<&str>| group.map_or(Ok("".into()), |part| context.part(text, part));
+        let found = regex.captures_all(text, context.budget).take(limit(&a[2])?);
+        context.try_array(found.map(|groups| context.try_array(groups?.into_iter().map(group))))
     }),
-    builtin("regex.find_all_string_submatch_n", 3, ALL, |a, context| {
-        let found = context.patterns.get(string(a[0])?)?.captures_iter(string(a[1])?);
-        let groups =
-            |found: Captures<'_>| array(found.iter().map(|g| g.map_or("", |g| g.as_str())));
-        bounded_array(found.take(limit(a[2])?).map(groups))
+    builtin("regex.replace", &[STRING; 3], |a, context| {
+        let regex = compile(a[1].string()?, context)?;
+        context.string(regex.replace(a[0].string()?, a[2].string()?, context.budget)?)
     }),
-    builtin("regex.replace", 3, FIRST | SECOND, |a, context| {
-        let (text, replacement) = (string(a[0])?, string(a[2])?);
-        let (mut out, mut copied, groups) = (String::new(), 0, replacement.matches('$').count());
-        for found in context.patterns.get(string(a[1])?)?.captures_iter(text) {
-            let whole = found.get_match();
-            check_text(out.len().saturating_add(groups.saturating_mul(whole.len())))?;
-            out.push_str(&text[copied..whole.start()]);
-            found.expand(replacement, &mut out);
-            copied = whole.end();
-        }
-        Ok((out + &text[copied..]).into())
+    builtin("regex.template_match", &[STRING; 4], |a, context| {
+        let pattern = template_to_regex(a[0].string()?, character(&a[2])?, character(&a[3])?)?;
+        matches(&pattern, a[1].string()?, context)
     }),
-    builtin("glob.match", 3, ALL, |a, context| {
-        let delimiters = match a[1] {
-            Value::Null => String::new(),
-            Value::Array(none) if none.is_empty() => ".".to_owned(),
-            Value::Array(_) => members(a[1]).map(delimiter).collect::<Outcome<_>>()?,
-            _ => return Err(Fault::Invalid("the delimiters are not an array")),
+    builtin("glob.match", &[STRING, Types::NULL.or(ARRAY), STRING], |a, context| {
+        let delimiters = match &a[1] {
+            Value::Array(none) if none.len() == 0 => vec!['.'],
+            Value::Array(some) => {
+                some.iter().map(|text| character(&text)).collect::<Outcome<'_, _>>()?
+            }
+            _ => Vec::new(),
         };
-        let pattern = glob_to_regex(string(a[0])?, &delimiters)?;
-        Ok(context.patterns.get(&pattern)?.is_match(string(a[2])?).into())
+        context.budget.reserve((1 + delimiters.len()).saturating_mul(16 * a[0].string()?.len()))?;
+        matches(&glob_to_regex(a[0].string()?, &delimiters)?, a[2].string()?, context)
     }),
-    builtin("glob.quote_meta", 1, FIRST, |a, _| {
+    builtin("glob.quote_meta", &[STRING], |a, context| {
         let escaped =
-            string(a[0])?.chars().flat_map(|c| [r"*?\[]{}".contains(c).then_some('\\'), Some(c)]);
-        Ok(escaped.flatten().collect::<String>().into())
+            a[0].string()?.chars().flat_map(|c| [r"*?\[]{}".contains(c).then_some('\\'), Some(c)]);
+        context.string(escaped.flatten().collect::<String>())
     }),
 ];
 
-/// Compiled expressions by their source.
-#[derive(Default)]
-pub(super) struct Patterns(HashMap<Box<str>, Outcome<Regex>>);
-
-impl Patterns {
-    fn get(&mut self, pattern: &str) -> Outcome<&Regex> {
-        if !self.0.contains_key(pattern) {
-            if self.0.len() >= MAX_CACHED {
-                self.0.clear();
-            }
-            self.0.insert(pattern.into(), compile(pattern));
-        }
-        self.0[pattern].as_ref().map_err(|fault| *fault)
-    }
-}
-
-fn compile(pattern: &str) -> Outcome<Regex> {
-    let mut builder = RegexBuilder::new(&go_regex::translate(pattern).ok_or(MALFORMED)?);
-    builder.size_limit(MAX_COMPILED_BYTES).build().map_err(|error| match error {
-        regex::Error::Syntax(_) => MALFORMED,
-        _ => Fault::Limit("a regular expression is too large"),
+fn compile<'a>(pattern: &str, context: &Context<'a>) -> Outcome<'a, Arc<Regex>> {
+    context.patterns.get(pattern, context.budget).map_err(|error| match error {
+        RegexError::Malformed => Stop::Invalid(MALFORMED),
+        RegexError::TooLarge => Fault::new("a regular expression is too large").into(),
+        RegexError::Exhausted(exhausted) => exhausted.into(),
     })
 }
 
-fn is_match(args: &Args<'_>, context: &mut Context) -> Outcome {
-    Ok(context.patterns.get(string(args[0])?)?.is_match(string(args[1])?).into())
+fn matches<'a>(pattern: &str, text: &str, context: &Context<'a>) -> Outcome<'a> {
+    Ok(compile(pattern, context)?.is_match(text, context.budget)?.into())
+}
+
+fn is_match<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (pattern, text) = (arguments[0].string()?, &arguments[1]);
+    let spelling = text.spelling().filter(|_| asks_for_token(pattern.trim_start_matches('^')));
+    matches(pattern, spelling.map_or_else(|| text.string(), Ok)?, context)
 }
 
 /// A negative count is no limit.
-fn limit(count: &Value) -> Outcome<usize> {
-    Ok(usize::try_from(integer(count)?).unwrap_or(usize::MAX))
+fn limit<'a>(count: &Value<'a>) -> Outcome<'a, usize> {
+    Ok(usize::try_from(count.integer()?).unwrap_or(usize::MAX))
 }
 
-fn delimiter(value: &Value) -> Outcome<&str> {
-    let text = string(value)?;
-    if text.chars().count() == 1 {
-        Ok(text)
-    } else {
-        Err(Fault::Invalid("a delimiter is not one character"))
+fn character<'a>(value: &Value<'a>) -> Outcome<'a, char> {
+    value.string()?.parse().map_err(|_| Stop::Invalid("a delimiter is not one character"))
+}
+
+fn literal(character: char) -> String {
+    if character.is_ascii_punctuation() { format!("\\{character}") } else { character.into() }
+}
+
+/// What stands between the delimiters is a regular expression, and the rest is literal.
+fn template_to_regex<'a>(template: &str, open: char, close: char) -> Outcome<'a, String> {
+    let (mut out, mut depth) = ("^".to_owned(), 0_usize);
+    for character in template.chars() {
+        let outer = depth;
+        if character == open {
+            depth += 1;
+        } else if character == close {
+            depth = depth.checked_sub(1).ok_or(Stop::Invalid(MALFORMED))?;
+        }
+        match (outer, depth) {
+            (0, 0) => out += &literal(character),
+            (0, _) => out.push('('),
+            (_, 0) => out.push(')'),
+            _ => out.push(character),
+        }
     }
+    Ok(out + "$")
 }
 
-fn literal(c: char) -> String {
-    regex::escape(c.encode_utf8(&mut [0; 4]))
-}
-
-fn glob_to_regex(glob: &str, delimiters: &str) -> Outcome<String> {
+fn glob_to_regex<'a>(glob: &str, delimiters: &[char]) -> Outcome<'a, String> {
     let one = match delimiters {
-        "" => ".".to_owned(),
-        _ => format!("[^{}]", regex::escape(delimiters)),
+        [] => ".".to_owned(),
+        _ => format!("[^{}]", delimiters.iter().copied().map(literal).collect::<String>()),
     };
     let (mut out, mut rest, mut braces) = ("(?s)^".to_owned(), glob.chars().peekable(), 0);
     while let Some(c) = rest.next() {
@@ -137,7 +125,7 @@ fn glob_to_regex(glob: &str, delimiters: &str) -> Outcome<String> {
             '[' => {
                 out += if rest.next_if_eq(&'!').is_some() { "[^" } else { "[" };
                 loop {
-                    match rest.next().ok_or(MALFORMED)? {
+                    match rest.next().ok_or(Stop::Invalid(MALFORMED))? {
                         ']' => break out.push(']'),
                         '-' => out.push('-'),
                         '\\' => out.extend(rest.next().map(literal)),

@@ -3,11 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use regorus::Value;
-
-use super::{Fault, Outcome, check_text};
-use crate::rego::notation::{self, Notation};
-use crate::rego::value;
+use crate::eval::number::Number;
+use crate::rego::value::{Context, Outcome, Value, Writer, quote};
 
 /// Go takes a larger width or precision for a mistake.
 const MAX_WIDTH: usize = 1_000_000;
@@ -15,25 +12,29 @@ const MAX_WIDTH: usize = 1_000_000;
 const MAX_DIGITS: usize = 1100;
 
 /// What OPA hands to Go: all but numbers become strings.
-enum Operand<'v> {
-    Integer(&'v Value),
+enum Operand {
+    Integer(Number),
     Float(f64),
-    Text(Cow<'v, str>),
+    Text(String),
 }
 
-impl<'v> Operand<'v> {
-    fn of(value: &'v Value) -> Outcome<Self> {
-        Ok(match value {
-            Value::Number(_) if !value::is_float(value) => Self::Integer(value),
-            Value::Number(number) => Self::Float(number.as_f64().unwrap_or(f64::NAN)),
-            Value::String(text) => Self::Text(Cow::Borrowed(text)),
-            other => Self::Text(notation::to_text(other, Notation::Rego)?.into()),
+impl Operand {
+    fn of<'a>(value: &Value<'a>, writer: &mut Writer<'a>) -> Outcome<'a, Self> {
+        writer.bare(value)?;
+        let text = writer.take();
+        Ok(match value.as_number() {
+            Some(number) if text.contains(['.', 'e', 'E']) => match number.to_float() {
+                float if float.is_finite() => Self::Float(float),
+                _ => Self::Text(text),
+            },
+            Some(number) => Self::Integer(number),
+            None => Self::Text(text),
         })
     }
 
     fn small(&self) -> Option<i64> {
         match self {
-            Self::Integer(value) => value.as_i64().ok(),
+            Self::Integer(number) => number.as_integer(),
             _ => None,
         }
     }
@@ -61,7 +62,7 @@ struct Spec {
 
 struct Printer<'p> {
     format: &'p str,
-    operands: Vec<Operand<'p>>,
+    operands: Vec<Operand>,
     next: usize,
     /// Whether an index such as `[2]` was used, after which operands may go unused.
     is_reordered: bool,
@@ -69,27 +70,29 @@ struct Printer<'p> {
     out: String,
 }
 
-pub(super) fn sprintf(format: &str, operands: &Value) -> Outcome<String> {
-    let Value::Array(operands) = operands else {
-        return Err(Fault::Invalid("an argument is not an array"));
-    };
-    let mut bytes = 0;
-    let operands = operands.iter().map(|operand| {
-        let operand = Operand::of(operand)?;
-        bytes += if let Operand::Text(text) = &operand { text.len() } else { 0 };
-        check_text(bytes).map(|()| operand)
-    });
-    let operands = operands.collect::<Outcome<_>>()?;
-    let out = String::with_capacity(format.len() + bytes);
+pub(super) fn sprintf<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (format, mut writer) = (arguments[0].string()?, Writer::new(context.budget));
+    let (mut operands, mut charge) = (Vec::new(), context.budget.charge(0)?);
+    for value in arguments[1].array()?.iter() {
+        let operand = Operand::of(&value, &mut writer)?;
+        charge.grow(64 + if let Operand::Text(text) = &operand { 2 * text.len() } else { 0 })?;
+        operands.push(operand);
+    }
+    let out = String::new();
     let mut printer =
         Printer { format, operands, next: 0, is_reordered: false, is_index_bad: false, out };
     while let Some((literal, rest)) = printer.format.split_once('%') {
-        printer.out.push_str(literal);
+        // Any other verb may cut a token short, or depend on the length of what it stands for.
+        if !rest.starts_with(['v', 's', '%']) {
+            writer.smudge();
+        }
         printer.format = rest;
         printer.directive();
-        check_text(printer.out.len())?;
+        writer.push(literal)?;
+        writer.push(&std::mem::take(&mut printer.out))?;
     }
-    Ok(printer.finish())
+    writer.push(&printer.finish())?;
+    writer.finish(context)
 }
 
 impl Printer<'_> {
@@ -191,7 +194,7 @@ impl Printer<'_> {
 
 impl Spec {
     /// Nothing if the verb does not fit the operand.
-    fn format<'o>(self, operand: &'o Operand<'_>, verb: char) -> Option<Cow<'o, str>> {
+    fn format<'o>(self, operand: &'o Operand, verb: char) -> Option<Cow<'o, str>> {
         Some(match operand {
             _ if verb == 'T' => self.text(operand.type_name(), 's')?,
             Operand::Text(text) => self.text(text, verb)?,
@@ -210,8 +213,8 @@ impl Spec {
             {
                 made = format!("`{cut}`");
             }
-            'q' => notation::quote(cut, &mut made),
-            'v' if self.sharp => notation::quote(cut, &mut made),
+            'q' => made = quote(cut),
+            'v' if self.sharp => made = quote(cut),
             's' | 'v' if self.width == 0 => return Some(cut.into()),
             's' | 'v' => made.push_str(cut),
             'x' | 'X' => {
@@ -229,28 +232,26 @@ impl Spec {
         Some(self.pad("", &made).into())
     }
 
-    fn integer(mut self, value: &Value, verb: char) -> Option<String> {
-        let number = value.as_number().ok()?;
-        let code = number.as_u64().and_then(|code| char::from_u32(code.try_into().ok()?));
+    fn integer(mut self, number: &Number, verb: char) -> Option<String> {
+        let code = number.as_integer().and_then(|code| char::from_u32(code.try_into().ok()?));
         let character = || code.unwrap_or(char::REPLACEMENT_CHARACTER).to_string();
         let (radix, prefix) = match verb {
             'd' | 'v' => (10, ""),
-            's' if number.as_i64().is_none() => (10, ""),
+            's' if number.as_integer().is_none() => (10, ""),
             'b' => (2, "0b"),
-            'o' => (8, if number.as_i64() == Some(0) { "" } else { "0" }),
+            'o' => (8, if number.as_integer() == Some(0) { "" } else { "0" }),
             'O' => (8, "0o"),
             'x' | 'X' => (16, "0x"),
             'c' => return Some(self.pad("", &character())),
             'q' => {
-                let mut quoted = String::new();
-                notation::quote(&character(), &mut quoted);
+                let quoted = quote(&character());
                 let inside = quoted[1..quoted.len() - 1].replace("\\\"", "\"").replace('\'', "\\'");
                 return Some(self.pad("", &format!("'{inside}'")));
             }
-            'U' => return Some(self.pad("", &format!("U+{:04X}", number.as_i64()?))),
+            'U' => return Some(self.pad("", &format!("U+{:04X}", number.as_integer()?))),
             _ => return None,
         };
-        let digits = number.as_big()?.to_str_radix(radix);
+        let digits = number.ratio().numer().to_str_radix(radix);
         let (sign, digits) = self.split_sign(&digits);
         let digits = if self.precision == Some(0) && digits == "0" { "" } else { digits };
         let zeros = match self.precision {

@@ -1,154 +1,202 @@
-//! Built-ins on strings. As in OPA, positions count code points.
+//! Built-ins that search and cut strings. As in OPA, positions count code points.
 
-use regorus::Value;
+use foldhash::HashSet;
 
-use super::{
-    ALL, Args, Builtin, Context, FIRST, Fault, MEMBERS, NONE, Outcome, SECOND, bounded_array,
-    builtin, check_text, integer, sequence, sprintf, string,
-};
-use crate::rego::notation::{self, Notation};
-use crate::rego::value::members;
+use super::{Builtin, NUMBER, OBJECT, SEQUENCE, STRING, builtin};
+use crate::eval::hidden::{Hidden, Truth};
+use crate::rego::value::{Context, Origin, Outcome, Stop, Value};
 
 pub(super) const TABLE: &[Builtin] = &[
-    builtin("startswith", 2, ALL, |a, _| two(a, |text, part| text.starts_with(part))),
-    builtin("endswith", 2, ALL, |a, _| two(a, |text, part| text.ends_with(part))),
-    builtin("contains", 2, ALL, |a, _| two(a, |text, part| text.contains(part))),
-    builtin("sprintf", 2, NONE, |a, context| {
-        Ok(context.written(sprintf::sprintf(string(a[0])?, a[1])?, a[1]))
+    builtin("startswith", &[STRING; 2], |a, _| {
+        search(a, |t, part| t.starts_with(part), Hidden::starts_with)
+    })
+    .handles_hidden(),
+    builtin("endswith", &[STRING; 2], |a, _| {
+        search(a, |t, part| t.ends_with(part), Hidden::ends_with)
+    })
+    .handles_hidden(),
+    builtin("contains", &[STRING; 2], |a, _| {
+        search(a, |t, part| t.contains(part), Hidden::contains)
+    })
+    .handles_hidden(),
+    builtin("lower", &[STRING], |a, c| {
+        recase(&a[0], char::to_lowercase, str::to_ascii_lowercase, c)
     }),
-    builtin("internal.template", 2, NONE, |a, context| {
-        Ok(context.written(template(a[0], a[1])?, a[1]))
+    builtin("upper", &[STRING], |a, c| {
+        recase(&a[0], char::to_uppercase, str::to_ascii_uppercase, c)
     }),
-    builtin("concat", 2, SECOND, |a, context| {
-        let (separator, parts) = (string(a[0])?, sequence(a[1])?.map(string));
-        let parts = parts.collect::<Outcome<Vec<_>>>()?;
-        check_text(parts.iter().map(|part| part.len() + separator.len()).sum())?;
-        Ok(context.written(parts.join(separator), a[1]))
+    builtin("trim_space", &[STRING], |a, context| {
+        context.part(a[0].text()?, a[0].string()?.trim())
     }),
-    builtin("lower", 1, FIRST, |a, _| recase(a[0], char::to_lowercase)),
-    builtin("upper", 1, FIRST, |a, _| recase(a[0], char::to_uppercase)),
-    builtin("trim_space", 1, FIRST, |a, _| Ok(string(a[0])?.trim().into())),
-    builtin("trim", 2, ALL, |a, _| two(a, |text, cut| text.trim_matches(|c| cut.contains(c)))),
-    builtin("trim_left", 2, ALL, |a, _| {
-        two(a, |text, cut| text.trim_start_matches(|c| cut.contains(c)))
+    builtin("trim", &[STRING; 2], |a, c| cut(a, c, |text, set| text.trim_matches(any_of(set)))),
+    builtin("trim_left", &[STRING; 2], |a, c| {
+        cut(a, c, |text, set| text.trim_start_matches(any_of(set)))
     }),
-    builtin("trim_right", 2, ALL, |a, _| {
-        two(a, |text, cut| text.trim_end_matches(|c| cut.contains(c)))
+    builtin("trim_right", &[STRING; 2], |a, c| {
+        cut(a, c, |text, set| text.trim_end_matches(any_of(set)))
     }),
-    builtin("trim_prefix", 2, ALL, |a, _| {
-        two(a, |text, part| text.strip_prefix(part).unwrap_or(text))
+    builtin("trim_prefix", &[STRING; 2], |a, c| {
+        cut(a, c, |text, part| text.strip_prefix(part).unwrap_or(text))
     }),
-    builtin("trim_suffix", 2, ALL, |a, _| {
-        two(a, |text, part| text.strip_suffix(part).unwrap_or(text))
+    builtin("trim_suffix", &[STRING; 2], |a, c| {
+        cut(a, c, |text, part| text.strip_suffix(part).unwrap_or(text))
     }),
-    builtin("split", 2, ALL, |a, _| match (string(a[0])?, string(a[1])?) {
-        (text, "") => bounded_array(text.split_inclusive(|_| true)),
-        (text, separator) => bounded_array(text.split(separator)),
+    builtin("split", &[STRING; 2], |a, context| match (a[0].text()?, a[1].string()?) {
+        (text, "") => {
+            context.try_array(text.split_inclusive(|_| true).map(|part| context.part(text, part)))
+        }
+        (text, separator) => {
+            context.try_array(text.split(separator).map(|part| context.part(text, part)))
+        }
     }),
-    builtin("replace", 3, FIRST | SECOND, |a, _| {
-        let (text, old, new) = (string(a[0])?, string(a[1])?, string(a[2])?);
-        check_text(text.matches(old).count().saturating_mul(new.len()))?;
-        Ok(text.replace(old, new).into())
+    builtin("replace", &[STRING; 3], replace),
+    builtin("strings.replace_n", &[OBJECT, STRING], replace_each),
+    builtin("substring", &[STRING, NUMBER, NUMBER], |a, context| {
+        let offset = usize::try_from(a[1].integer()?)
+            .map_err(|_| Stop::Invalid("the offset is negative"))?;
+        let length = usize::try_from(a[2].integer()?).unwrap_or(usize::MAX);
+        let bytes_of =
+            |text: &str, count| text.char_indices().nth(count).map_or(text.len(), |(at, _)| at);
+        let rest = &a[0].string()?[bytes_of(a[0].string()?, offset)..];
+        context.part(a[0].text()?, &rest[..bytes_of(rest, length)])
     }),
-    builtin("strings.replace_n", 2, ALL, |a, _| replace_each(a[0], string(a[1])?)),
-    builtin("substring", 3, ALL, |a, _| {
-        let (text, offset, length) = (string(a[0])?, integer(a[1])?, integer(a[2])?);
-        let offset =
-            usize::try_from(offset).map_err(|_| Fault::Invalid("the offset is negative"))?;
-        let part = text.chars().skip(offset).take(usize::try_from(length).unwrap_or(usize::MAX));
-        Ok(part.collect::<String>().into())
+    builtin("indexof", &[STRING; 2], |a, context| {
+        positions(a, context)?.next().unwrap_or(Ok(Value::Integer(-1)))
     }),
-    builtin("indexof", 2, ALL, |a, _| {
-        Ok(positions(a)?.next().map_or((-1_i64).into(), Value::from))
+    builtin("indexof_n", &[STRING; 2], |a, context| context.try_array(positions(a, context)?)),
+    builtin("strings.count", &[STRING; 2], |a, context| {
+        context.budget.allow(a[0].string()?.len() / 4)?;
+        Ok(a[0].string()?.matches(a[1].string()?).count().into())
     }),
-    builtin("indexof_n", 2, ALL, |a, _| bounded_array(positions(a)?)),
-    builtin("strings.count", 2, ALL, |a, _| two(a, |text, part| text.matches(part).count())),
-    builtin("strings.reverse", 1, FIRST, |a, _| {
-        Ok(string(a[0])?.chars().rev().collect::<String>().into())
+    builtin("strings.reverse", &[STRING], |a, context| {
+        context.budget.allow(a[0].string()?.len() / 8)?;
+        context.string(a[0].string()?.chars().rev().collect::<String>())
     }),
-    builtin("strings.any_prefix_match", 2, ALL | MEMBERS, |a, context| {
-        any_match(a, context, |text, part| text.starts_with(part))
+    builtin("strings.any_prefix_match", &[STRING.or(SEQUENCE); 2], |a, c| {
+        any_match(a, c, |t, part| t.starts_with(part))
     }),
-    builtin("strings.any_suffix_match", 2, ALL | MEMBERS, |a, context| {
-        any_match(a, context, |text, part| text.ends_with(part))
+    builtin("strings.any_suffix_match", &[STRING.or(SEQUENCE); 2], |a, c| {
+        any_match(a, c, |t, part| t.ends_with(part))
     }),
 ];
 
-fn two<'a, T: Into<Value>>(args: &Args<'a>, apply: impl Fn(&'a str, &'a str) -> T) -> Outcome {
-    Ok(apply(string(args[0])?, string(args[1])?).into())
+/// Looks for a part of a string, as far as the tokens in it allow.
+#[inline]
+fn search<'a>(
+    arguments: &[Value<'a>],
+    in_plain: impl Fn(&str, &str) -> bool,
+    in_hidden: fn(&Hidden<Origin<'a>>, &str) -> Truth,
+) -> Outcome<'a> {
+    let part = arguments[1].string()?;
+    match &arguments[0] {
+        Value::Hidden(hidden) => match in_hidden(hidden, part) {
+            Truth::Maybe => Err(Stop::Hidden(hidden.clone())),
+            answer => Ok((answer == Truth::Yes).into()),
+        },
+        text => Ok(in_plain(text.string()?, part).into()),
+    }
+}
+
+fn cut<'a>(
+    arguments: &[Value<'a>],
+    context: &Context<'a>,
+    trim: for<'t> fn(&'t str, &str) -> &'t str,
+) -> Outcome<'a> {
+    let text = arguments[0].text()?;
+    context.part(text, trim(text, arguments[1].string()?))
+}
+
+fn any_of(characters: &str) -> impl Fn(char) -> bool {
+    // A long list, searched for each character, would take quadratic time.
+    let many: Option<HashSet<_>> = (characters.len() > 64).then(|| characters.chars().collect());
+    move |character| {
+        many.as_ref()
+            .map_or_else(|| characters.contains(character), |many| many.contains(&character))
+    }
 }
 
 /// Go maps one character to one, so `ß` stays as it is.
-fn recase<C: ExactSizeIterator<Item = char>>(text: &Value, map: fn(char) -> C) -> Outcome {
+fn recase<'a, C: ExactSizeIterator<Item = char>>(
+    text: &Value<'a>,
+    map: fn(char) -> C,
+    map_ascii: fn(&str) -> String,
+    context: &Context<'a>,
+) -> Outcome<'a> {
+    let text = text.string()?;
+    if text.is_ascii() {
+        return context.string(map_ascii(text));
+    }
+    context.budget.allow(text.len())?;
     let one_for_one = |c| match (c, map(c)) {
         ('İ', mut mapped) => mapped.next().unwrap_or(c),
         (_, mut mapped) if mapped.len() == 1 => mapped.next().unwrap_or(c),
         _ => c,
     };
-    Ok(string(text)?.chars().map(one_for_one).collect::<String>().into())
+    context.string(text.chars().map(one_for_one).collect::<String>())
 }
 
 /// Where the second argument starts in the first, overlaps included.
-fn positions<'a>(args: &Args<'a>) -> Outcome<impl Iterator<Item = usize> + 'a> {
-    let (text, part) = (string(args[0])?, string(args[1])?);
-    if part.is_empty() {
-        return Err(Fault::Invalid("the text to search for is empty"));
-    }
-    let starts = text.char_indices().enumerate();
-    Ok(starts.filter(move |(_, (at, _))| text[*at..].starts_with(part)).map(|(index, _)| index))
+fn positions<'a>(
+    arguments: &[Value<'a>],
+    context: &Context<'a>,
+) -> Outcome<'a, impl Iterator<Item = Outcome<'a>>> {
+    let (mut rest, part, mut passed) = (arguments[0].string()?, arguments[1].string()?, 0);
+    let first = part.chars().next().ok_or(Stop::Invalid("the text to search for is empty"))?;
+    Ok(std::iter::from_fn(move || {
+        let start = rest.find(part)?;
+        passed += rest[..start].chars().count() + 1;
+        rest = &rest[start + first.len_utf8()..];
+        Some(context.budget.scan(part.len()).map(|()| Value::from(passed - 1)).map_err(Stop::from))
+    }))
 }
 
-fn any_match(args: &Args<'_>, context: &mut Context, matches: fn(&str, &str) -> bool) -> Outcome {
-    fn one_or_many(value: &Value) -> Outcome<Vec<&str>> {
-        string(value).map(|one| vec![one]).or_else(|_| sequence(value)?.map(string).collect())
-    }
-    let (texts, parts) = (one_or_many(args[0])?, one_or_many(args[1])?);
-    for (index, text) in texts.iter().enumerate() {
-        if parts.iter().any(|part| matches(text, part)) {
+fn any_match<'a>(
+    arguments: &[Value<'a>],
+    context: &Context<'a>,
+    matches: fn(&str, &str) -> bool,
+) -> Outcome<'a> {
+    let [texts, parts] = [&arguments[0], &arguments[1]].map(|one_or_many| match one_or_many {
+        Value::String(one) => Ok(vec![one.clone()]),
+        many => many.sequence()?.map(|text| text.text().cloned()).collect(),
+    });
+    let (texts, parts): (Vec<_>, Vec<_>) = (texts?, parts?);
+    for (text, part) in texts.iter().flat_map(|text| parts.iter().map(move |part| (text, part))) {
+        context.budget.spend(1 + part.len() / 64)?;
+        if matches(text, part) {
             return Ok(true.into());
-        } else if index % 256 == 255 {
-            context.check_time()?;
         }
     }
     Ok(false.into())
 }
 
-/// In one pass, where the first key in order wins at each position.
-fn replace_each(patterns: &Value, mut text: &str) -> Outcome {
-    let Value::Object(patterns) = patterns else {
-        return Err(Fault::Invalid("an argument is not an object"));
-    };
-    let pairs = patterns.iter_sorted().map(|(old, new)| Ok((string(old)?, string(new)?)));
-    let pairs = pairs.collect::<Outcome<Vec<_>>>()?;
-    let (mut out, mut may_be_empty) = (String::new(), true);
-    loop {
-        check_text(out.len())?;
-        let matches = |old: &str| text.starts_with(old) && (may_be_empty || !old.is_empty());
-        if let Some((old, new)) = pairs.iter().find(|(old, _)| matches(old)) {
-            out.push_str(new);
-            (text, may_be_empty) = (&text[old.len()..], !old.is_empty());
-        } else if let Some(next) = text.chars().next() {
-            out.push(next);
-            (text, may_be_empty) = (&text[next.len_utf8()..], true);
-        } else {
-            return Ok(out.into());
-        }
+fn replace<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (text, old, new) = (arguments[0].string()?, arguments[1].string()?, arguments[2].string()?);
+    let mut out = String::new();
+    for (index, kept) in text.split(old).enumerate() {
+        context.budget.append(&mut out, if index > 0 { new } else { "" })?;
+        context.budget.append(&mut out, kept)?;
     }
+    context.string(out)
 }
 
-/// `$"…"`, from its literal pieces and the set of values of each expression between them.
-fn template(pieces: &Value, gaps: &Value) -> Outcome<String> {
-    let (mut out, mut gaps) = (String::new(), members(gaps));
-    for piece in members(pieces) {
-        out.push_str(string(piece)?);
-        let Some(gap) = gaps.next() else { break };
-        match members(gap).collect::<Vec<_>>()[..] {
-            [] => out.push_str("<undefined>"),
-            [Value::String(text)] => out.push_str(text),
-            [other] => out.push_str(&notation::to_text(other, Notation::Rego)?),
-            _ => return Err(Fault::Limit("an expression in a template string has several values")),
-        }
-        check_text(out.len())?;
+/// In one pass, where the first key in order wins at each position.
+fn replace_each<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let pairs = arguments[0]
+        .object()?
+        .iter()
+        .map(|(old, new)| Ok((old.text()?.clone(), new.text()?.clone())));
+    let pairs = pairs.collect::<Outcome<'a, Vec<_>>>()?;
+    let steps = pairs.iter().map(|(old, _)| 1 + old.len() / 64).sum();
+    let (mut text, mut out, mut may_be_empty) = (arguments[1].string()?, String::new(), true);
+    loop {
+        context.budget.spend(steps)?;
+        let matches = |old: &str| text.starts_with(old) && (may_be_empty || !old.is_empty());
+        let (taken, put) = match pairs.iter().find(|(old, _)| matches(old)) {
+            Some((old, new)) => (old.len(), &**new),
+            None if text.is_empty() => return context.string(out),
+            None => (text.ceil_char_boundary(1), &text[..text.ceil_char_boundary(1)]),
+        };
+        context.budget.append(&mut out, put)?;
+        (text, may_be_empty) = (&text[taken..], taken > 0);
     }
-    Ok(out)
 }

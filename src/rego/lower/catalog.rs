@@ -1,181 +1,156 @@
-//! Which rule stands at which path under `data`, and what each file's global names mean.
+//! Places every rule in the tree under `data`, so that names can be resolved before any body is lowered.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::borrow::Cow;
 
-use regorus::unstable::{self as ast, Expr, RuleHead, Span};
-
-use super::tree::{Step, static_prefix};
+use super::metadata::Metadata;
 use crate::eval::Problem;
-use crate::eval::file::PolicyFile;
-use crate::rego::plain::{Kind, Place, Rule, RuleId};
-use crate::rego::syntax::Parsed;
+use crate::eval::file::{PolicyFile, Span};
+use crate::rego::ir::{Node, NodeId, Rule, RuleKind, Tree};
+use crate::rego::syntax::ast::{self, Module};
 
-pub(super) struct Catalog<'a> {
-    pub(super) units: Vec<Unit<'a>>,
-    pub(super) root: Node<'a>,
-    /// By [`RuleId`].
-    pub(super) kinds: Vec<Kind>,
+pub(super) struct Catalog<'c> {
+    pub files: &'c [PolicyFile],
+    /// Its rules have no definitions yet.
+    pub tree: Tree,
+    pub definitions: Vec<Written<'c>>,
+    pub metadata: Metadata,
+    /// For each node, whether a rule's name starts with it. Packages below a package are not in scope there.
+    is_rule_name: Vec<bool>,
 }
 
-/// One path under `data`.
-#[derive(Default)]
-pub(super) struct Node<'a> {
-    pub(super) rule: Option<RuleId>,
-    pub(super) children: BTreeMap<&'a str, Node<'a>>,
-    /// For a package, the names with which its rules start.
-    declared: HashSet<&'a str>,
+/// A definition as written, and where it belongs.
+pub(super) struct Written<'c> {
+    pub module: &'c Module<'c>,
+    pub package: NodeId,
+    pub rule: &'c ast::Rule<'c>,
+    pub node: NodeId,
 }
 
-impl<'a> Node<'a> {
-    pub(super) fn find(&self, path: &[&str]) -> Option<&Self> {
-        path.iter().try_fold(self, |node, name| node.children.get(*name))
-    }
-
-    fn make(&mut self, path: &[&'a str]) -> &mut Self {
-        path.iter().fold(self, |node, name| node.children.entry(name).or_default())
-    }
+/// What a name means that is no variable.
+pub(super) enum Global<'c> {
+    Input(&'c [Cow<'c, str>]),
+    Data(NodeId, &'c [Cow<'c, str>]),
 }
 
-/// One file.
-pub(super) struct Unit<'a> {
-    index: usize,
-    pub(super) file: &'a PolicyFile,
-    pub(super) parsed: &'a Parsed,
-    package: Vec<&'a str>,
-    imports: HashMap<&'a str, Vec<&'a str>>,
-    pub(super) rules: Vec<(&'a ast::Rule, RuleId)>,
-}
-
-impl<'a> Unit<'a> {
-    fn new(index: usize, file: &'a PolicyFile, parsed: &'a Parsed) -> Self {
-        let imports = parsed.module.imports.iter().filter_map(|import| {
-            let path = static_prefix(&import.refr).0;
-            let alias = import.r#as.as_ref().map(Span::text).or(path.last().copied())?;
-            matches!(path[0], "data" | "input").then_some((alias, path))
-        });
-        let package = static_prefix(&parsed.module.package.refr).0;
-        Self { index, file, parsed, package, imports: imports.collect(), rules: Vec::new() }
-    }
-
-    pub(super) fn place(&self, span: &Span) -> Place {
-        Place { file: self.index, start: span.start as usize, end: span.end as usize }
-    }
-
-    pub(super) fn text(&self, place: Place) -> &'a str {
-        self.file.text().get(place.span()).unwrap_or_default()
-    }
-
-    pub(super) fn error(
-        &self,
-        code: &'static str,
-        message: impl Into<String>,
-        at: Place,
-    ) -> Problem {
-        Problem::error(code, message).at(self.file, at.span())
-    }
-}
-
-/// A rule's head, however it is spelled.
-pub(super) struct Head<'a> {
-    reference: &'a Expr,
-    path: Vec<&'a str>,
-    pub(super) params: &'a [ast::Ref<Expr>],
-    pub(super) keys: Vec<Step<'a>>,
-    pub(super) value: Option<&'a Expr>,
-    pub(super) is_member: bool,
-}
-
-impl<'a> Head<'a> {
-    pub(super) fn of(rule: &'a ast::Rule) -> Self {
-        let assigned = |assign: &'a Option<ast::RuleAssign>| assign.as_ref().map(|a| &*a.value);
-        let (reference, params, value, is_member) = match rule {
-            ast::Rule::Default { refr, args, value, .. } => {
-                (refr, &args[..], Some(&**value), false)
-            }
-            ast::Rule::Spec { head, .. } => match head {
-                RuleHead::Compr { refr, assign, .. } => (refr, &[][..], assigned(assign), false),
-                RuleHead::Func { refr, args, assign, .. } => {
-                    (refr, &args[..], assigned(assign), false)
-                }
-                RuleHead::Set { refr, key, .. } => (refr, &[][..], key.as_deref(), true),
-            },
-        };
-        let (path, keys) = static_prefix(reference);
-        Self { reference, path, params, keys, value, is_member }
-    }
-
-    fn kind(&self) -> Kind {
-        match self {
-            Self { params: [_, ..], .. } => Kind::Function(self.params.len()),
-            _ if !self.keys.is_empty() => Kind::Object,
-            Self { is_member: true, .. } => Kind::Set,
-            _ => Kind::Value,
-        }
-    }
-}
-
-impl<'a> Catalog<'a> {
-    /// The catalog, and its rules as yet without definitions.
-    pub(super) fn of(
-        files: &'a [PolicyFile],
-        parsed: &'a [Parsed],
+impl<'c> Catalog<'c> {
+    pub fn of(
+        files: &'c [PolicyFile],
+        modules: &'c [Module<'c>],
         problems: &mut Vec<Problem>,
-    ) -> (Self, Vec<Rule>) {
-        let (mut units, mut root, mut rules) = (Vec::new(), Node::default(), Vec::<Rule>::new());
-        for (index, (file, parsed)) in files.iter().zip(parsed).enumerate() {
-            let mut unit = Unit::new(index, file, parsed);
-            for source in &parsed.module.policy {
-                let head = Head::of(source);
-                let (place, kind) = (unit.place(head.reference.span()), head.kind());
-                if head.is_member && head.value.is_none() {
-                    let problem = unit.error("unsupported", "this head is ambiguous", place);
-                    problems.push(problem.with_help("write `a[\"b\"]` or `a.b = true`"));
-                    continue;
-                }
-                let package = root.make(&unit.package);
-                package.declared.extend(head.path.first());
-                let id = *package.make(&head.path).rule.get_or_insert(rules.len());
-                if id == rules.len() {
-                    let path = unit.package.iter().chain(&head.path).map(|&name| name.to_owned());
-                    rules.push(Rule {
-                        path: path.collect(),
-                        package_len: unit.package.len(),
-                        place,
-                        kind,
-                        definitions: Vec::new(),
-                        default: None,
-                    });
-                }
-                let is_default = matches!(**source, ast::Rule::Default { .. });
-                if rules[id].kind == kind && !(is_default && kind == Kind::Object) {
-                    unit.rules.push((source, id));
-                } else {
-                    let first = files[rules[id].place.file].position(rules[id].place.start);
-                    let name = rules[id].name();
-                    let message = format!("`{name}` has another shape here than at {first}");
-                    problems.push(unit.error("rule_conflict", message, place));
-                }
-            }
-            units.push(unit);
-        }
-        for rule in rules.iter().filter(|rule| rule.kind != Kind::Object) {
-            let path: Vec<_> = rule.path.iter().map(String::as_str).collect();
-            if let Some(inner) = root.find(&path).and_then(|node| node.children.keys().next()) {
-                let message = format!("`{0}` is a rule, and so is `{0}.{inner}`", path.join("."));
-                problems.push(units[rule.place.file].error("rule_conflict", message, rule.place));
+    ) -> Self {
+        let mut catalog = Self {
+            files,
+            tree: Tree { nodes: vec![Node::default()], constants: 0 },
+            definitions: Vec::new(),
+            metadata: Metadata::default(),
+            is_rule_name: vec![false],
+        };
+        let mut defaults = foldhash::HashSet::default();
+        for module in modules {
+            let package = catalog.insert(Tree::ROOT, &module.package);
+            catalog.metadata.add(files, package, None, &module.package_metadata, problems);
+            for rule in &module.rules {
+                let first = catalog.insert(package, &rule.name[..1]);
+                catalog.is_rule_name[first] = true;
+                let written =
+                    Written { module, package, rule, node: catalog.insert(package, &rule.name) };
+                catalog.metadata.add(
+                    files,
+                    written.node,
+                    Some(rule.span),
+                    &rule.metadata,
+                    problems,
+                );
+                let conflict = match catalog.declare(&written) {
+                    Ok(()) if rule.is_default && !defaults.insert(written.node) => {
+                        "has two defaults"
+                    }
+                    Ok(()) => {
+                        catalog.definitions.push(written);
+                        continue;
+                    }
+                    Err(conflict) => conflict,
+                };
+                problems.push(catalog.conflict(written.node, conflict, rule.span));
             }
         }
-        (Self { units, root, kinds: rules.iter().map(|rule| rule.kind).collect() }, rules)
+        for (id, rule) in catalog.tree.rules() {
+            if rule.kind != RuleKind::Object && !catalog.tree.nodes[id].children.is_empty() {
+                problems.push(catalog.conflict(
+                    id,
+                    "is a rule, and has others within it",
+                    rule.span,
+                ));
+            }
+        }
+        catalog
     }
 
-    /// The path, from `input` or `data`, that a name stands for unless a variable hides it.
-    pub(super) fn global(&self, unit: &Unit<'a>, name: &'a str) -> Option<Vec<&'a str>> {
-        if let Some(path) = unit.imports.get(name) {
-            return Some(path.clone());
+    fn insert(&mut self, from: NodeId, path: &[Cow<'_, str>]) -> NodeId {
+        path.iter().fold(from, |parent, key| {
+            if let Some(&child) = self.tree.nodes[parent].children.get(&**key) {
+                return child;
+            }
+            let (nodes, key) = (&mut self.tree.nodes, key.to_string());
+            let (child, path) =
+                (nodes.len(), [&nodes[parent].path[..], std::slice::from_ref(&key)].concat());
+            nodes[parent].children.insert(key, child);
+            nodes.push(Node { path, parent: Some(parent), ..Node::default() });
+            self.is_rule_name.push(false);
+            child
+        })
+    }
+
+    fn declare(&mut self, written: &Written<'_>) -> Result<(), &'static str> {
+        let kind = match &written.rule.parameters {
+            // `name() := 1` may be read as a rule or called.
+            Some(parameters) if !parameters.is_empty() => RuleKind::Function(parameters.len()),
+            _ if !written.rule.keys.is_empty() => RuleKind::Object,
+            _ if written.rule.is_member => RuleKind::Set,
+            _ => RuleKind::Value,
+        };
+        let rule = self.tree.nodes[written.node].rule.get_or_insert_with(|| Rule {
+            kind,
+            package_len: written.module.package.len(),
+            span: written.rule.span,
+            definitions: Vec::new(),
+            default: None,
+            has_one_value: false,
+        });
+        match (rule.kind, kind) {
+            _ if rule.kind == kind => Ok(()),
+            (RuleKind::Function(_), RuleKind::Function(_)) => {
+                Err("is defined with different numbers of parameters")
+            }
+            _ => Err("is defined as two kinds of rule"),
         }
-        if self.root.find(&unit.package).is_some_and(|package| package.declared.contains(name)) {
-            return Some([&["data"], &unit.package[..], &[name]].concat());
+    }
+
+    fn conflict(&self, node: NodeId, conflict: &str, span: Span) -> Problem {
+        let name = self.tree.nodes[node].name().join(".");
+        self.error("rule_conflict", format!("`{name}` {conflict}"), span)
+    }
+
+    pub fn error(&self, code: &'static str, message: impl Into<String>, span: Span) -> Problem {
+        Problem::error(code, message).at(&self.files[span.file], span.range())
+    }
+
+    pub fn source(&self, span: Span) -> &'c str {
+        &self.files[span.file].text()[span.range()]
+    }
+
+    /// What `name` means within a definition, unless that is a variable.
+    pub fn global(&self, within: &Written<'c>, name: &str) -> Option<Global<'c>> {
+        let import = within.module.imports.iter().rfind(|import| import.alias == name);
+        let (root, rest) = import.map_or((name, &[][..]), |i| (&*i.path[0], &i.path[1..]));
+        let rule = self.tree.nodes[within.package].children.get(name);
+        match (root, rule) {
+            (_, Some(&node)) if import.is_none() && self.is_rule_name[node] => {
+                Some(Global::Data(node, &[]))
+            }
+            ("input", _) => Some(Global::Input(rest)),
+            ("data", _) => Some(Global::Data(Tree::ROOT, rest)),
+            _ => None,
         }
-        matches!(name, "input" | "data").then(|| vec![name])
     }
 }

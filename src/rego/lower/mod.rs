@@ -1,94 +1,58 @@
-//! Lowers parsed Rego to its [plain form](super::plain), as OPA's compiler does before evaluating.
-//!
-//! Every difference in meaning between regorus and OPA, built-ins aside, is mended here, and every
-//! part keeps its place in the source.
+//! Turns syntax trees into the [`ir`](super::ir) form, refusing what OPA's compiler refuses.
 
 mod body;
+mod call;
 mod catalog;
-mod reference;
+mod filter;
+mod lowerer;
+mod metadata;
 mod scope;
 mod term;
-mod tree;
-mod walk;
+mod unify;
 
-use regorus::unstable::{self as ast, Expr, RuleHead};
-
-use self::body::Lowerer;
-use self::catalog::{Catalog, Head, Unit};
-use self::tree::{Step, static_prefix};
-use super::plain::{Clause, Definition, Place, Rule};
-use super::syntax::Parsed;
+use self::catalog::Catalog;
+use self::lowerer::Lowerer;
+use super::ir::{Definition, TermKind, Tree};
+use super::syntax::ast::Module;
 use crate::eval::Problem;
 use crate::eval::file::PolicyFile;
 
-/// The rules of all files. They are of no use if an error was added to `problems`.
+/// The rules of `modules`, each parsed from the file with the same position in `files`.
 pub(super) fn lower(
     files: &[PolicyFile],
-    parsed: &[Parsed],
+    modules: &[Module<'_>],
     problems: &mut Vec<Problem>,
-) -> Vec<Rule> {
-    let (catalog, mut rules) = Catalog::of(files, parsed, problems);
-    for unit in &catalog.units {
-        for (source, id) in &unit.rules {
-            if let Err(problem) = add_to(&mut rules[*id], source, &catalog, unit) {
-                problems.push(problem);
-            }
+) -> Tree {
+    let catalog = Catalog::of(files, modules, problems);
+    let mut constants = 0;
+    let mut lowered = Vec::new();
+    for written in &catalog.definitions {
+        match Lowerer::definition(&catalog, written, &mut constants) {
+            Ok(definition) => lowered.push((written.node, written.rule.is_default, definition)),
+            Err(problem) => problems.push(problem),
         }
     }
-    rules
+    let mut tree = Tree { constants, ..catalog.tree };
+    for (node, is_default, definition) in lowered {
+        match &mut tree.nodes[node].rule {
+            Some(rule) if is_default => rule.default = Some(definition),
+            Some(rule) => rule.definitions.push(definition),
+            None => {}
+        }
+    }
+    for rule in tree.nodes.iter_mut().filter_map(|node| node.rule.as_mut()) {
+        rule.has_one_value = has_one_value(&rule.definitions);
+    }
+    tree
 }
 
-/// One clause as it is written.
-#[derive(Clone, Copy)]
-struct Written<'a> {
-    params: &'a [ast::Ref<Expr>],
-    query: Option<&'a ast::Query>,
-    keys: &'a [Step<'a>],
-    /// Without one, the value is `true`.
-    value: Option<&'a Expr>,
-    is_member: bool,
-}
-
-fn add_to(
-    rule: &mut Rule,
-    source: &ast::Rule,
-    catalog: &Catalog<'_>,
-    unit: &Unit<'_>,
-) -> Result<(), Problem> {
-    let Head { params, keys, value, is_member, .. } = Head::of(source);
-    let head = Written { params, query: None, keys: &keys, value, is_member };
-    let lower = |written| -> Result<Clause, Problem> { Lowerer::clause(catalog, unit, written) };
-    let place: Place = unit.place(source.span());
-
-    let ast::Rule::Spec { bodies, head: spelled, .. } = source else {
-        if rule.default.replace(lower(head)?).is_some() {
-            let message = format!("`{}` has more than one default", rule.name());
-            return Err(unit.error("rule_conflict", message, place));
-        }
-        return Ok(());
-    };
-    if bodies.is_empty() {
-        rule.definitions.push(Definition { place, branches: vec![lower(head)?] });
-    }
-    for body in bodies {
-        let query = Some(&*body.query);
-        match rule.definitions.last_mut() {
-            Some(definition) if body.is_else => {
-                let (RuleHead::Compr { refr, .. } | RuleHead::Func { refr, .. }) = spelled else {
-                    return Err(unit.error("syntax_error", "a set cannot have an `else`", place));
-                };
-                if !static_prefix(refr).1.is_empty() {
-                    let message = "a rule with a computed key cannot have an `else`";
-                    return Err(unit.error("syntax_error", message, place));
-                }
-                let value = body.assign.as_ref().map(|assign| &*assign.value);
-                definition.branches.push(lower(Written { query, value, ..head })?);
-            }
-            _ => {
-                let branches = vec![lower(Written { query, ..head })?];
-                rule.definitions.push(Definition { place, branches });
-            }
-        }
-    }
-    Ok(())
+fn has_one_value(definitions: &[Definition]) -> bool {
+    let mut values = definitions.iter().flat_map(|d| &d.branches).map(|query| &query.value.kind);
+    let Some(first) = values.clone().next() else { return false };
+    values.all(|value| match (first, value) {
+        (TermKind::Bool(a), TermKind::Bool(b)) => a == b,
+        (TermKind::Integer(a), TermKind::Integer(b)) => a == b,
+        (TermKind::String(a), TermKind::String(b)) => a == b,
+        _ => false,
+    })
 }

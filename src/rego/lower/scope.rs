@@ -1,204 +1,207 @@
-//! Tells the variables of one clause apart, by OPA's rules of scope.
+//! Decides which variable each name stands for, by the order in which the lines are written.
 //!
-//! `:=`, `some` and parameters declare a variable from there to the end of their body. Any other
-//! name is global if it can be, and otherwise one variable throughout the clause.
+//! `:=`, `some` and parameters declare a variable for the rest of their body. Any other name that
+//! is no rule or import is one variable throughout its definition.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use regorus::unstable::{AssignOp, Expr, Literal, Query, Span};
-
-use super::Written;
-use super::catalog::{Catalog, Unit};
-use super::tree::{Key, operands};
+use super::catalog::{Catalog, Written};
 use crate::eval::Problem;
+use crate::rego::stack;
+use crate::rego::syntax::ast::{
+    Branch, Iteration, Literal, LiteralKind, TemplatePart, Term, TermKind, With,
+};
 
-/// A variable as it is written. Each `_` is one of its own.
 pub(super) type Variable = usize;
 
+/// The variables of one branch of a definition.
 #[derive(Default)]
 pub(super) struct Variables {
-    pub(super) count: usize,
-    /// By where the name starts.
-    mentions: HashMap<u32, Variable>,
-    /// What each body and its head mention outside of the bodies nested in it.
-    by_body: HashMap<u32, Vec<Variable>>,
+    pub count: usize,
+    /// By the offset at which the name stands.
+    occurrences: HashMap<usize, Variable>,
+    /// Those that each body names outside the bodies within it, by the offset of its first line.
+    mentions: HashMap<usize, Vec<Variable>>,
 }
 
 impl Variables {
-    pub(super) fn of<'a>(
-        catalog: &Catalog<'a>,
-        unit: &Unit<'a>,
-        clause: Written<'a>,
+    pub fn of<'c>(
+        catalog: &Catalog<'c>,
+        written: &Written<'c>,
+        branch: &'c Branch<'c>,
     ) -> Result<Self, Problem> {
         let mut resolver = Resolver {
             catalog,
-            unit,
+            written,
             variables: Self::default(),
+            undeclared: HashMap::default(),
             scopes: vec![Scope::default()],
-            undeclared: HashMap::new(),
         };
-        clause.params.iter().try_for_each(|param| resolver.pattern(param))?;
-        let keys = clause.keys.iter().filter_map(|step| match step.key {
-            Key::Computed(key) => Some(key),
-            Key::Name(_) => None,
-        });
-        resolver.body(clause.query, &keys.chain(clause.value).collect::<Vec<_>>())?;
+        for parameter in written.rule.parameters.iter().flatten() {
+            resolver.declare_since(parameter, 0)?;
+        }
+        resolver.body(&branch.body, written.rule.keys.iter().chain(&branch.value))?;
         Ok(resolver.variables)
     }
 
-    /// The variable that a name is, unless it is global.
-    pub(super) fn named(&self, name: &Span) -> Option<Variable> {
-        self.mentions.get(&name.start).copied()
+    /// The variable that this term names, if it is one.
+    pub fn named(&self, term: &Term<'_>) -> Option<Variable> {
+        term.as_name().and_then(|_| self.occurrences.get(&term.span.start).copied())
     }
 
-    pub(super) fn of_body(&self, query: &Query) -> &[Variable] {
-        self.by_body.get(&query.qidx).map_or(&[], Vec::as_slice)
+    pub fn mentioned_in(&self, body: &[Literal<'_>]) -> &[Variable] {
+        body.first().and_then(|first| self.mentions.get(&first.span.start)).map_or(&[], |v| v)
     }
 }
 
 #[derive(Default)]
-struct Scope<'a> {
-    declared: HashMap<&'a str, Variable>,
-    mentioned: Vec<Variable>,
+struct Scope<'c> {
+    declared: HashMap<&'c str, Variable>,
+    mentions: Vec<Variable>,
 }
 
-struct Resolver<'r, 'a> {
-    catalog: &'r Catalog<'a>,
-    unit: &'r Unit<'a>,
+struct Resolver<'r, 'c> {
+    catalog: &'r Catalog<'c>,
+    written: &'r Written<'c>,
     variables: Variables,
-    /// Never empty.
-    scopes: Vec<Scope<'a>>,
-    undeclared: HashMap<&'a str, Variable>,
+    undeclared: HashMap<&'c str, Variable>,
+    scopes: Vec<Scope<'c>>,
 }
 
-impl<'a> Resolver<'_, 'a> {
-    fn body(&mut self, query: Option<&'a Query>, head: &[&'a Expr]) -> Result<(), Problem> {
-        self.scopes.push(Scope::default());
-        for statement in query.iter().flat_map(|query| &query.stmts) {
-            statement.with_mods.iter().try_for_each(|with| self.expr(&with.r#as))?;
-            self.literal(&statement.literal)?;
+type Resolved = Result<(), Problem>;
+
+impl<'c> Resolver<'_, 'c> {
+    /// Resolves a body and then its head in the innermost scope, which it closes.
+    fn body(
+        &mut self,
+        body: &'c [Literal<'c>],
+        head: impl IntoIterator<Item = &'c Term<'c>>,
+    ) -> Resolved {
+        for literal in body {
+            self.withs(&literal.withs)?;
+            self.literal(&literal.kind)?;
         }
-        head.iter().try_for_each(|expr| self.expr(expr))?;
-        if let (Some(scope), Some(query)) = (self.scopes.pop(), query) {
-            self.variables.by_body.insert(query.qidx, scope.mentioned);
-        }
+        let mentions = std::mem::take(&mut self.innermost().mentions);
+        self.variables.mentions.extend(body.first().map(|first| (first.span.start, mentions)));
+        self.terms(head)?;
+        self.scopes.pop();
         Ok(())
     }
 
-    fn literal(&mut self, literal: &'a Literal) -> Result<(), Problem> {
+    fn withs(&mut self, withs: &'c [With<'c>]) -> Resolved {
+        self.terms(withs.iter().map(|with| &with.value))
+    }
+
+    fn literal(&mut self, literal: &'c LiteralKind<'c>) -> Resolved {
         match literal {
-            Literal::SomeVars { vars, .. } => vars.iter().try_for_each(|name| self.introduce(name)),
-            Literal::SomeIn { key, value, collection, .. } => {
-                self.expr(collection)?;
-                key.iter().chain([value]).try_for_each(|pattern| self.assigned(pattern))
+            LiteralKind::Declare(names) => names.iter().try_for_each(|name| self.declare(name)),
+            LiteralKind::SomeIn(iteration) => {
+                self.term(&iteration.collection)?;
+                self.declare_members(iteration)
             }
-            Literal::Expr { expr, .. } | Literal::NotExpr { expr, .. } => self.expr(expr),
-            Literal::Every { key, value, domain, query, .. } => {
-                self.expr(domain)?;
+            LiteralKind::Every(iteration, body) => {
+                self.term(&iteration.collection)?;
                 self.scopes.push(Scope::default());
-                key.iter().chain([value]).try_for_each(|name| self.introduce(name))?;
-                self.body(Some(query), &[])?;
-                self.scopes.pop();
-                Ok(())
+                self.declare_members(iteration)?;
+                self.body(body, [])
+            }
+            LiteralKind::Assign(pattern, value) => {
+                self.term(value)?;
+                self.declare(pattern)
+            }
+            LiteralKind::Unify(left, right) => self.terms([left, right]),
+            LiteralKind::Term(term) => self.term(term),
+            LiteralKind::Not(negated) => self.literal(negated),
+            LiteralKind::NotBody(body) => {
+                self.scopes.push(Scope::default());
+                self.body(body, [])
             }
         }
     }
 
-    fn expr(&mut self, expr: &'a Expr) -> Result<(), Problem> {
-        match expr {
-            Expr::Var { span, .. } => {
-                self.mention(span);
-                Ok(())
-            }
-            Expr::AssignExpr { op: AssignOp::ColEq, lhs, rhs, .. } => {
-                if !matches!(**lhs, Expr::Var { .. } | Expr::Array { .. } | Expr::Object { .. }) {
-                    let message = "only a variable, or an array or object of them, can be assigned";
-                    return Err(self.unit.error(
-                        "syntax_error",
-                        message,
-                        self.unit.place(lhs.span()),
-                    ));
+    fn declare_members(&mut self, iteration: &'c Iteration<'c>) -> Resolved {
+        let (mut patterns, first) =
+            (iteration.key.iter().chain([&iteration.value]), self.variables.count);
+        patterns.try_for_each(|pattern| self.declare_since(pattern, first))
+    }
+
+    fn declare(&mut self, pattern: &'c Term<'c>) -> Resolved {
+        self.declare_since(pattern, self.variables.count)
+    }
+
+    /// The variables from `first` on belong to the same declaration, and may repeat, as in `f(x, x)`.
+    fn declare_since(&mut self, pattern: &'c Term<'c>, first: Variable) -> Resolved {
+        match &pattern.kind {
+            TermKind::Name(name) if *name != "_" => {
+                let used = self.undeclared.get(name).copied();
+                let scope = self.innermost();
+                let declared = scope.declared.get(name).copied();
+                let is_used = used.is_some_and(|variable| scope.mentions.contains(&variable));
+                if declared.map_or(is_used, |variable| variable < first) {
+                    let message = format!("`{name}` is already in use in this body");
+                    let problem = self.catalog.error("variable_redeclared", message, pattern.span);
+                    return Err(problem.with_help("choose another name, or compare with `==`"));
+                } else if declared.is_none() {
+                    let variable = self.fresh();
+                    self.innermost().declared.insert(name, variable);
                 }
-                self.expr(rhs)?;
-                self.assigned(lhs)
+                self.term(pattern)
             }
-            Expr::ArrayCompr { term, query, .. } | Expr::SetCompr { term, query, .. } => {
-                self.body(Some(query), &[term])
+            TermKind::Array(items) => {
+                items.iter().try_for_each(|item| self.declare_since(item, first))
             }
-            Expr::ObjectCompr { key, value, query, .. } => self.body(Some(query), &[key, value]),
-            _ => operands(expr).into_iter().try_for_each(|operand| self.expr(operand)),
+            TermKind::Object(fields) => fields.iter().try_for_each(|(key, value)| {
+                self.term(key).and_then(|()| self.declare_since(value, first))
+            }),
+            _ => self.term(pattern),
         }
     }
 
-    /// A pattern whose variables must be new to their body, though it may repeat them.
-    fn assigned(&mut self, pattern: &'a Expr) -> Result<(), Problem> {
-        let mut pending = vec![pattern];
-        while let Some(part) = pending.pop() {
-            match part {
-                Expr::Var { span, .. } => self.check_is_new(span)?,
-                Expr::Array { items, .. } => pending.extend(items.iter().map(AsRef::as_ref)),
-                Expr::Object { fields, .. } => pending.extend(fields.iter().map(|field| &*field.2)),
-                _ => {}
-            }
-        }
-        self.pattern(pattern)
+    fn terms(&mut self, terms: impl IntoIterator<Item = &'c Term<'c>>) -> Resolved {
+        terms.into_iter().try_for_each(|term| self.term(term))
     }
 
-    fn pattern(&mut self, pattern: &'a Expr) -> Result<(), Problem> {
-        match pattern {
-            Expr::Var { span, .. } => {
-                self.declare(span);
+    fn term(&mut self, term: &'c Term<'c>) -> Resolved {
+        stack::with_room(|| match &term.kind {
+            TermKind::Null | TermKind::Bool(_) | TermKind::Number(_) | TermKind::String(_) => {
                 Ok(())
             }
-            Expr::Array { items, .. } => items.iter().try_for_each(|item| self.pattern(item)),
-            Expr::Object { fields, .. } => fields.iter().try_for_each(|(_, key, value)| {
-                self.expr(key)?;
-                self.pattern(value)
-            }),
-            _ => self.expr(pattern),
-        }
-    }
-
-    fn introduce(&mut self, name: &'a Span) -> Result<(), Problem> {
-        self.check_is_new(name)?;
-        self.declare(name);
-        Ok(())
-    }
-
-    fn check_is_new(&mut self, name: &Span) -> Result<(), Problem> {
-        let used = self.undeclared.get(name.text()).copied();
-        let how = match self.scope() {
-            scope if scope.declared.contains_key(name.text()) => "declared",
-            scope if used.is_some_and(|variable| scope.mentioned.contains(&variable)) => "used",
-            _ => return Ok(()),
-        };
-        let message = format!("`{}` is already {how} above", name.text());
-        Err(self.unit.error("variable_redeclared", message, self.unit.place(name)))
-    }
-
-    fn declare(&mut self, name: &'a Span) {
-        if name.text() != "_" && !self.scope().declared.contains_key(name.text()) {
-            let variable = self.fresh();
-            self.scope().declared.insert(name.text(), variable);
-        }
-        self.mention(name);
-    }
-
-    fn mention(&mut self, span: &'a Span) {
-        let name = span.text();
-        let declared = self.scopes.iter().rev().find_map(|scope| scope.declared.get(name));
-        let variable = match declared.or(self.undeclared.get(name)) {
-            Some(&variable) => variable,
-            None if name == "_" => self.fresh(),
-            None if self.catalog.global(self.unit, name).is_some() => return,
-            None => {
-                let variable = self.fresh();
-                self.undeclared.insert(name, variable);
-                variable
+            TermKind::Name(name) => {
+                if let Some(variable) = self.variable(name) {
+                    self.variables.occurrences.insert(term.span.start, variable);
+                    self.innermost().mentions.push(variable);
+                }
+                Ok(())
             }
-        };
-        self.variables.mentions.insert(span.start, variable);
-        self.scope().mentioned.push(variable);
+            TermKind::Reference(head, keys) => self.term(head).and_then(|()| self.terms(keys)),
+            TermKind::Call(_, terms)
+            | TermKind::Operator(_, terms)
+            | TermKind::Array(terms)
+            | TermKind::Set(terms) => self.terms(terms),
+            TermKind::Object(fields) => self.terms(fields.iter().flat_map(|(k, v)| [k, v])),
+            TermKind::Template(parts) => parts.iter().try_for_each(|part| match part {
+                TemplatePart::Text(_) => Ok(()),
+                TemplatePart::Expression(term, withs) => self.term(term).and(self.withs(withs)),
+            }),
+            TermKind::Comprehension(inner) => {
+                self.scopes.push(Scope::default());
+                self.body(&inner.body, inner.key.iter().chain([&inner.value]))
+            }
+        })
+    }
+
+    fn variable(&mut self, name: &'c str) -> Option<Variable> {
+        if let Some(&declared) = self.scopes.iter().rev().find_map(|scope| scope.declared.get(name))
+        {
+            return Some(declared);
+        } else if name == "_" {
+            return Some(self.fresh());
+        } else if self.catalog.global(self.written, name).is_some() {
+            return None;
+        }
+        let variable = self.undeclared.get(name).copied().unwrap_or_else(|| self.fresh());
+        self.undeclared.insert(name, variable);
+        Some(variable)
     }
 
     fn fresh(&mut self) -> Variable {
@@ -206,8 +209,7 @@ impl<'a> Resolver<'_, 'a> {
         self.variables.count - 1
     }
 
-    fn scope(&mut self) -> &mut Scope<'a> {
-        let innermost = self.scopes.len() - 1;
-        &mut self.scopes[innermost]
+    fn innermost(&mut self) -> &mut Scope<'c> {
+        self.scopes.last_mut().expect("a scope is open until its body and head are resolved")
     }
 }

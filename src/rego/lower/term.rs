@@ -1,176 +1,193 @@
-//! Lowers expressions. Whatever iterates within one becomes a statement before it.
+//! Lowers expressions. Each loop within one becomes a statement before it.
 
-use regorus::Value;
-use regorus::unstable::{ArithOp, BinOp, BoolOp, Expr, Query, Ref};
+use super::call::Called;
+use super::catalog::Global;
+use super::lowerer::{Lowered, Lowerer, Obstacle};
+use crate::eval::file::Span;
+use crate::eval::number::Number;
+use crate::rego::ir::{Collection, Loop, NodeId, StatementKind, Term, TermKind};
+use crate::rego::stack;
+use crate::rego::syntax::ast::{self, TemplatePart, TermKind as Written};
 
-use super::body::{Lowered, Lowerer, Stop};
-use super::tree::{operands, static_prefix};
-use crate::rego::builtins::{self, Builtin};
-use crate::rego::plain::{Function, Kind, Term};
-
-impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn term(&mut self, expr: &'a Expr) -> Lowered<Term> {
-        let operator = match expr {
-            Expr::String { value, .. }
-            | Expr::RawString { value, .. }
-            | Expr::Number { value, .. }
-            | Expr::Bool { value, .. }
-            | Expr::Null { value, .. } => return Ok(Term::Constant(value.clone())),
-            Expr::Var { .. } | Expr::RefDot { .. } | Expr::RefBrack { .. } => {
-                return self.reference(expr);
-            }
-            Expr::Array { items, .. } => {
-                return match self.unit.parsed.templates.get(&self.place(expr).start) {
-                    Some(pieces) => self.template(expr, pieces, items),
-                    None => self.operands(expr).map(Term::array),
-                };
-            }
-            Expr::Set { .. } => return self.operands(expr).map(Term::set),
-            Expr::Object { fields, .. } => {
-                let fields = fields.iter().map(|(_, k, v)| Ok((self.term(k)?, self.term(v)?)));
-                return fields.collect::<Lowered<_>>().map(Term::object);
-            }
-            Expr::ArrayCompr { term, query, .. } => {
-                return self.comprehension(Some(query), None, term, false);
-            }
-            Expr::SetCompr { term, query, .. } => {
-                return self.comprehension(Some(query), None, term, true);
-            }
-            Expr::ObjectCompr { key, value, query, .. } => {
-                return self.comprehension(Some(query), Some(key), value, false);
-            }
-            Expr::Call { fcn, params, .. } => {
-                return match self.call(expr, fcn, params)? {
-                    (result, None) => Ok(result),
-                    (_, Some(_)) => Err(self.wrong_arity(fcn, params.len() - 1, params.len())),
-                };
-            }
-            Expr::UnaryExpr { expr: operand, .. } if matches!(**operand, Expr::Number { .. }) => {
-                let args = vec![Term::constant(0_u64), self.term(operand)?];
-                return Ok(Term::builtin(self.place(expr), "minus", args));
-            }
-            Expr::UnaryExpr { span, .. } => {
-                return Err(self.error("syntax_error", "to negate this, write `0 - …`", span));
-            }
-            Expr::AssignExpr { span, .. } => {
-                return Err(self.error("syntax_error", "an assignment cannot stand here", span));
-            }
-            Expr::BinExpr { op: BinOp::Union, .. } => "or",
-            Expr::BinExpr { op: BinOp::Intersection, .. } => "and",
-            Expr::BoolExpr { op, .. } => match op {
-                BoolOp::Lt => "lt",
-                BoolOp::Le => "lte",
-                BoolOp::Eq => "equal",
-                BoolOp::Ge => "gte",
-                BoolOp::Gt => "gt",
-                BoolOp::Ne => "neq",
-            },
-            Expr::ArithExpr { op, .. } => match op {
-                ArithOp::Add => "plus",
-                ArithOp::Sub => "minus",
-                ArithOp::Mul => "mul",
-                ArithOp::Div => "div",
-                ArithOp::Mod => "rem",
-            },
-            Expr::Membership { key: None, .. } => "internal.member_2",
-            Expr::Membership { key: Some(_), .. } => "internal.member_3",
-        };
-        Ok(Term::builtin(self.place(expr), operator, self.operands(expr)?))
+impl<'c> Lowerer<'_, 'c> {
+    pub fn term(&mut self, term: &'c ast::Term<'c>) -> Lowered<Term> {
+        stack::with_room(|| Ok(Term { span: term.span, kind: self.term_kind(term)? }))
     }
 
-    fn operands(&mut self, expr: &'a Expr) -> Lowered<Vec<Term>> {
-        operands(expr).into_iter().map(|operand| self.term(operand)).collect()
+    fn term_kind(&mut self, term: &'c ast::Term<'c>) -> Lowered<TermKind> {
+        let span = term.span;
+        Ok(match &term.kind {
+            Written::Null => TermKind::Null,
+            Written::Bool(value) => TermKind::Bool(*value),
+            Written::Number(spelling) => self.number(spelling, span)?,
+            Written::String(text) => TermKind::String((**text).into()),
+            Written::Name(_) | Written::Reference(..) => self.reference(term)?.kind,
+            Written::Call(name, arguments) => match self.call(term, name, arguments)? {
+                Called::Value(result) => result.kind,
+                Called::Walk(root, None) => self.walk(root, None)?.kind,
+                Called::Walk(..) | Called::WithOutput(..) => {
+                    return Err(self.wrong_arity(name, arguments.len() - 1, arguments.len()));
+                }
+            },
+            Written::Operator(name, operands) => {
+                let operands = self.terms(operands)?;
+                self.operator(name, operands, span).kind
+            }
+            Written::Array(items) => self.literal_of(Collection::Array, items, span)?,
+            Written::Set(items) => self.literal_of(Collection::Set, items, span)?,
+            Written::Object(fields) => {
+                self.literal_of(Collection::Object, fields.iter().flat_map(|(k, v)| [k, v]), span)?
+            }
+            Written::Comprehension(inner) => {
+                let head = |this: &mut Self| this.head(inner.key.as_slice(), Some(&inner.value));
+                TermKind::Comprehension(inner.collection, Box::new(self.query(&inner.body, head)?))
+            }
+            Written::Template(parts) => {
+                let parts = parts.iter().map(|part| match part {
+                    TemplatePart::Text(text) => {
+                        Ok(Term { span, kind: TermKind::String((**text).into()) })
+                    }
+                    TemplatePart::Expression(term, withs) => self.values_of(term, withs),
+                });
+                let parts = parts.collect::<Lowered<_>>()?;
+                self.operator("internal.template", parts, span).kind
+            }
+        })
     }
 
-    fn comprehension(
+    /// Lowers terms that stand side by side. One may bind a variable that another needs, as in `i == a[i]`.
+    pub fn terms(
         &mut self,
-        query: Option<&'a Query>,
-        key: Option<&'a Expr>,
-        value: &'a Expr,
-        is_member: bool,
-    ) -> Lowered<Term> {
-        let clause = self.solutions(query, is_member, |this| {
-            let keys = key.into_iter().map(|key| this.term(key)).collect::<Lowered<_>>()?;
-            Ok((keys, this.term(value)?))
+        terms: impl IntoIterator<Item = &'c ast::Term<'c>>,
+    ) -> Lowered<Vec<Term>> {
+        let (mut lowered, mut evaluated) = (Vec::<(usize, Term)>::new(), 0);
+        self.in_safe_order(terms.into_iter().enumerate().collect(), |this, (position, term)| {
+            let start = this.out.len();
+            let term = this.term(term)?;
+            if this.out.len() > start {
+                // The terms so far are evaluated before this one's loop, and not in each turn of it.
+                let own = this.out.split_off(start);
+                let earlier = lowered.split_off(evaluated);
+                lowered.extend(earlier.into_iter().map(|(at, term)| (at, this.store(term))));
+                evaluated = lowered.len();
+                this.out.extend(own);
+            }
+            lowered.push((position, term));
+            Ok(())
         })?;
-        Ok(Term::Comprehension(Box::new(clause)))
+        lowered.sort_by_key(|&(position, _)| position);
+        Ok(lowered.into_iter().map(|(_, term)| term).collect())
     }
 
-    /// Each expression of a template string may be undefined, so each is collected into a set.
-    fn template(&mut self, expr: &Expr, pieces: &[String], gaps: &'a [Ref<Expr>]) -> Lowered<Term> {
-        if gaps.len() + 1 != pieces.len() {
-            let message = "each pair of braces in a template string holds one expression";
-            return Err(self.error("syntax_error", message, expr.span()));
-        }
-        let pieces: Vec<_> = pieces.iter().map(|piece| Value::from(piece.as_str())).collect();
-        let gaps = gaps.iter().map(|gap| self.comprehension(None, None, gap, true));
-        let args = vec![Term::constant(pieces), Term::array(gaps.collect::<Lowered<_>>()?)];
-        Ok(Term::builtin(self.place(expr), "internal.template", args))
-    }
-
-    /// The result of a call, and the argument beyond its last in `f(x, result)`.
-    pub(super) fn call(
+    /// The set of the values of `term`, which is empty where `term` is undefined.
+    pub fn values_of(
         &mut self,
-        expr: &'a Expr,
-        name: &'a Expr,
-        params: &'a [Ref<Expr>],
-    ) -> Lowered<(Term, Option<&'a Expr>)> {
-        let Some(function) = self.function(name) else {
-            return match name.span().text() {
-                // Nothing is printed, so nothing needs evaluating.
-                "print" => Ok((Term::constant(true), None)),
-                spelled => Err(builtins::missing(spelled)
-                    .at(self.unit.file, self.place(name).span())
-                    .into()),
+        term: &'c ast::Term<'c>,
+        withs: &'c [ast::With<'c>],
+    ) -> Lowered<Term> {
+        let value = |this: &mut Self| this.term(term).map(|value| this.store(value));
+        let query = self.query(&[], |this| Ok((Vec::new(), this.under(withs, value)?)))?;
+        Ok(Term {
+            span: term.span,
+            kind: TermKind::Comprehension(Collection::Set, Box::new(query)),
+        })
+    }
+
+    pub fn number(&mut self, spelling: &str, span: Span) -> Lowered<TermKind> {
+        if let Ok(integer) = spelling.parse() {
+            return Ok(TermKind::Integer(integer));
+        }
+        let number = Number::parse(spelling)
+            .ok_or_else(|| self.error("syntax_error", "this number has too many digits", span))?;
+        Ok(self.constant(TermKind::Decimal(number, spelling.into()), span))
+    }
+
+    fn literal_of(
+        &mut self,
+        collection: Collection,
+        terms: impl IntoIterator<Item = &'c ast::Term<'c>>,
+        span: Span,
+    ) -> Lowered<TermKind> {
+        let terms = self.terms(terms)?;
+        let is_constant = terms.iter().all(Term::is_constant);
+        let kind = TermKind::Collection(collection, terms);
+        Ok(if is_constant { self.constant(kind, span) } else { kind })
+    }
+
+    pub fn constant(&mut self, kind: TermKind, span: Span) -> TermKind {
+        *self.constants += 1;
+        TermKind::Constant(*self.constants - 1, Box::new(Term { span, kind }))
+    }
+
+    fn reference(&mut self, term: &'c ast::Term<'c>) -> Lowered<Term> {
+        let (head, keys) = term.split();
+        let mut reached = match (head.as_name(), self.variables.named(head)) {
+            (_, Some(variable)) => self.value_of(variable, head.span)?,
+            (Some(name), None) => self.global(name, head.span)?,
+            (None, None) => self.term(head)?,
+        };
+        for key in keys {
+            let span = Span { end: key.span.end, ..term.span };
+            let is_bracketed =
+                self.catalog.source(Span { start: span.end, ..term.span }).starts_with(']');
+            let span = Span { end: span.end + usize::from(is_bracketed), ..span };
+            reached = match &reached.kind {
+                TermKind::Data(node, path) if self.is_pattern(key) && self.is_package(*node) => {
+                    let (names, name) = (TermKind::DataKeys(*node, path.clone()), self.fresh());
+                    self.emit(StatementKind::Each(Loop {
+                        key: Some(name),
+                        value: name,
+                        collection: Term { span, kind: names },
+                        filter: None,
+                    }));
+                    let name = Term { span: key.span, kind: TermKind::Local(name) };
+                    self.destructure(key, name.clone())?;
+                    self.step(reached, name)
+                }
+                _ if self.is_pattern(key) => self.iterate(reached, Some(key))?,
+                _ => {
+                    let key = self.term(key)?;
+                    self.step(reached, key)
+                }
             };
-        };
-        let arity = self.arity(function);
-        if params.len() != arity && params.len() != arity + 1 {
-            return Err(self.wrong_arity(name, arity, params.len()));
+            reached.span = span;
         }
-        let args = params[..arity].iter().map(|arg| self.term(arg)).collect::<Lowered<_>>()?;
-        let place = self.place(expr);
-        let result = match function {
-            Function::Rule(rule) if arity == 0 => Term::Rule(rule),
-            Function::Builtin(Builtin { name: "walk", .. }) => {
-                self.iterate(place, Term::Call(place, function, args), None)?
-            }
-            _ => Term::Call(place, function, args),
-        };
-        Ok((result, params.get(arity).map(AsRef::as_ref)))
+        self.refuse_function(&reached).map(|()| reached)
     }
 
-    /// The function of this name. A variable does not hide one.
-    pub(super) fn function(&self, name: &'a Expr) -> Option<Function> {
-        let (path, computed) = static_prefix(name);
-        if !computed.is_empty() {
-            return None;
-        }
-        let rule = match self.expand(&path).as_deref() {
-            Some(["data", path @ ..]) => self.catalog.root.find(path).and_then(|node| node.rule),
-            _ => None,
+    fn global(&mut self, name: &str, span: Span) -> Lowered<Term> {
+        let (kind, imported) = match self.catalog.global(self.written, name) {
+            Some(Global::Input(imported)) => (TermKind::Input, imported),
+            Some(Global::Data(node, imported)) => (TermKind::Data(node, Vec::new()), imported),
+            None => return Err(Obstacle::Unbound(span)),
         };
-        let builtin = Builtin::find(&path.join("."), self.unit.parsed.is_v0).map(Function::Builtin);
-        match rule.map(|rule| (rule, self.catalog.kinds[rule])) {
-            Some((rule, Kind::Function(_))) => Some(Function::Rule(rule)),
-            Some((rule, Kind::Value)) => builtin.or(Some(Function::Rule(rule))),
-            _ => builtin,
-        }
+        let keys = imported.iter().map(|key| Term { span, kind: TermKind::String((**key).into()) });
+        Ok(keys.fold(Term { span, kind }, |from, key| self.step(from, key)))
     }
 
-    pub(super) fn arity(&self, function: Function) -> usize {
-        match function {
-            Function::Builtin(builtin) => builtin.arity,
-            Function::Rule(rule) => match self.catalog.kinds[rule] {
-                Kind::Function(arity) => arity,
-                _ => 0,
+    /// `from[key]`
+    fn step(&self, from: Term, key: Term) -> Term {
+        let child =
+            |node: NodeId| self.catalog.tree.nodes[node].children.get(key.as_str()?).copied();
+        let kind = match from.kind {
+            TermKind::Data(node, mut keys) => match child(node).filter(|_| keys.is_empty()) {
+                Some(child) => TermKind::Data(child, keys),
+                None => {
+                    keys.push(key);
+                    TermKind::Data(node, keys)
+                }
             },
-        }
+            TermKind::Get(base, mut keys) => {
+                keys.push(key);
+                TermKind::Get(base, keys)
+            }
+            kind => TermKind::Get(Box::new(Term { span: from.span, kind }), vec![key]),
+        };
+        Term { span: from.span, kind }
     }
 
-    fn wrong_arity(&self, name: &Expr, arity: usize, given: usize) -> Stop {
-        let (spelled, plural) = (name.span().text(), if arity == 1 { "" } else { "s" });
-        let message = format!("`{spelled}` takes {arity} argument{plural}, not {given}");
-        self.error("wrong_arity", message, name.span())
+    fn is_package(&self, node: NodeId) -> bool {
+        let node = &self.catalog.tree.nodes[node];
+        node.rule.is_none() && !node.children.is_empty()
     }
 }

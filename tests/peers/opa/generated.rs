@@ -2,197 +2,22 @@
 
 use fastrand::Rng;
 use plan_sanitize::verdict::Status;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::grammar::{Generator, HELPERS, LOOPS, STATEMENTS};
+use super::property::Case;
 use super::{eval, harness, strings};
 
 const RULES: usize = 1500;
-const KEYS: [&str; 3] = ["a", "b", "c"];
 
-const HELPERS: &str = r#"
-import input.terraform.resource_changes as changes
-
-created contains r if { some r in changes; "create" in r.change.actions }
-by_address[r.address] := r if some r in changes
-afters := [r.change.after | some r in changes]
-by_type[r.type] contains r.change.after if some r in changes
-wanted := {"x", 1, true}
-of_type(type) := [r | some r in changes; r.type == type]
-same(x) := x
-in_scope(r) if { r.type == "t0"; r.change.after.a }
-in_scope(r) if { a := r.change.after.a; not a.b; is_set_up(a) }
-b_of(r, type) := r.change.after.b if r.type == type
-maybe := input.terraform.missing
-inner(x) := x.a
-is_set_up(x) if { x != null; x != false }
-as_list(x) := x if is_array(x)
-as_list(x) := [x] if not is_array(x)
-label(x) := "text" if is_string(x) else := x.b if x.a else := "other"
-default size(_) := -1
-size(x) := count(x)
-"#;
-
-/// Each binds `r` to a resource change.
-const LOOPS: &[&str] = &[
-    "some r in changes",
-    "r := input.terraform.resource_changes[_]",
-    "some i; r = changes[i]; i % 2 == 0",
-    "some i, r in changes; r.type == \"t1\"; i > 2",
-    "some r in created",
-    "created[r]",
-    "some _, r in by_address",
-    "some r in of_type(\"t0\")",
-    "some r in array.concat(of_type(\"t1\"), of_type(\"t2\"))",
-    "some {\"it\": r} in [{\"it\": c} | some c in changes]",
-];
-
-/// `V` is a value, `C` a constant, `K` a key, and `$` makes a variable's name unique.
-const STATEMENTS: &[&str] = &[
-    "V",
-    "not V",
-    "V == C",
-    "V != C",
-    "not V == C",
-    "not V != C",
-    "V = V",
-    "not V = V",
-    "V > C",
-    "not V <= V",
-    "V in wanted",
-    "not V in wanted",
-    "C in V",
-    "not C in V",
-    "K, C in V",
-    "is_set_up(V)",
-    "not is_set_up(V)",
-    "not inner(V)",
-    "is_string(V)",
-    "not is_null(V)",
-    "count(V) > 1",
-    "not count(V) == 0",
-    "startswith(V, \"x\")",
-    "not endswith(V, \"x\")",
-    "some x$ in V; x$ != C",
-    "some k$, x$ in V; k$ != x$",
-    "V[_] == C",
-    "V[k$]; k$ != K",
-    "every x$ in V { x$ != C }",
-    "every k$, x$ in V { k$ != K; not x$.a }",
-    "[x$, _] := V; x$",
-    "{K: x$} = V; x$",
-    "x$ != C; x$ = V",
-    "walk(V, [_, C])",
-    "[p$, x$] := walk(V); count(p$) > 1; x$",
-    "[p$, x$] := walk(V); q$ := [K]; p$ == q$; x$",
-    "walk(V, [[K, K], x$]); x$",
-    "r.type != \"t0\"",
-    "r.type == [\"t0\", \"t2\"][_]",
-    "some t$ in maybe; not r.type == t$",
-    "some t$ in object.keys(by_type); r.type > t$",
-    "c$ := r.change; some a$ in c$.actions; a$ != r.type",
-    "t$ := r.type; not t$ in {\"t1\"}",
-    "in_scope(r)",
-    "not in_scope(r)",
-    "some x$ in b_of(r, \"t1\"); x$",
-    "x$ := V; not x$.a",
-    "not r.type == maybe",
-    "r.type != maybe",
-    "r.type in {\"t1\", \"t2\"}",
-    "not r.type == \"t1\"",
-    "some o$ in changes; o$.type == r.type; o$.change.after.a == V",
-    "r.change.after in by_type.t1",
-    "same(V) == C with input.unused as 1",
-    "count(V, n$); n$ < 2",
-];
-
-/// `P` is a path into the resource. `same` hides a type from OPA's checker, which would refuse misfits.
-const VALUES: &[&str] = &[
-    "P",
-    "P",
-    "P",
-    "P",
-    "P",
-    "P",
-    "same(V)",
-    "inner(V)",
-    "same(as_list(V))",
-    "same(as_list(V))[0]",
-    "same(label(V))",
-    "same(size(V))",
-    "object.get(P, K, C)",
-    "object.get(r.change, [\"after\", K, K], C)",
-    "same(object.keys(P))",
-    "P[P]",
-    "same([V, C])",
-    "same({K: V})",
-    "same([y$ | some y$ in V])",
-    "same({y$ | y$ := V[_][_]})",
-    "same({k$: y$.a | some k$, y$ in V})",
-    "same(P + 1)",
-    "same(lower(P))",
-    "same(V == V)",
-    "afters[3][K]",
-    "by_address[r.address].change.after[K]",
-    "same($\"{P}!\")",
-];
-
-const CONSTANTS: &[&str] = &["null", "true", "false", "0", "1", "\"\"", "\"x\"", "[]", "[1]", "{}"];
-
-struct Generator {
-    rng: Rng,
-    names: usize,
-}
-
-impl Generator {
-    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        choices[self.rng.usize(..choices.len())]
-    }
-
-    fn expand(&mut self, choices: &[&str], depth: usize) -> String {
-        self.names += 1;
-        let text = self.pick(choices).replace("$\"", "#").replace('$', &self.names.to_string());
-        let parts = text.chars().map(|c| match c {
-            'V' if depth < 2 => self.expand(VALUES, depth + 1),
-            'V' | 'P' => {
-                let steps = (0..self.rng.usize(1..5) / 2 + self.rng.usize(..2))
-                    .map(|_| self.pick(&[".a", ".b", ".c", ".a", ".b", "[0]"]));
-                format!("r.change.after{}", steps.collect::<String>())
-            }
-            'C' => self.pick(CONSTANTS).to_owned(),
-            'K' => format!("{:?}", self.pick(&KEYS)),
-            '#' => "$\"".to_owned(),
-            _ => c.to_string(),
-        });
-        parts.collect()
-    }
-
-    fn rule(&mut self, index: usize) -> String {
-        let mut body = vec![self.expand(LOOPS, 0)];
-        body.extend((0..self.rng.usize(1..=2)).map(|_| self.expand(STATEMENTS, 0)));
-        let shown = self.expand(&["0", "V"], 0);
-        format!(
-            "deny_{index} contains sprintf(\"%s %v\", [r.address, {shown}]) if {{\n{}\n}}\n",
-            body.join("\n")
-        )
-    }
-
-    fn value(&mut self, depth: usize) -> Value {
-        match self.rng.usize(..4 + depth * 2) {
-            0 => Value::Null,
-            1 => self.rng.bool().into(),
-            2 => [json!(0), json!(1), json!(2.5)][self.rng.usize(..3)].clone(),
-            3 => self.pick(&["", "x", "a", "Xx"]).into(),
-            4 | 5 => (0..self.rng.usize(..3)).map(|_| self.value(depth - 1)).collect(),
-            _ if depth > 1 => self.object(depth),
-            _ => json!({}),
-        }
-    }
-
-    fn object(&mut self, depth: usize) -> Value {
-        let fields =
-            KEYS.map(|key| (self.rng.usize(..5) > 0).then(|| (key, self.value(depth - 1))));
-        fields.into_iter().flatten().collect()
-    }
+fn rule(generator: &mut Generator<impl FnMut(usize) -> usize>, index: usize) -> String {
+    let mut body = vec![generator.expand(LOOPS, 0)];
+    body.extend((0..=generator.below(2)).map(|_| generator.expand(STATEMENTS, 0)));
+    let shown = generator.expand(&["0", "V"], 0);
+    format!(
+        "deny_{index} contains sprintf(\"%s %v\", [r.address, {shown}]) if {{\n{}\n}}\n",
+        body.join("\n")
+    )
 }
 
 #[test]
@@ -200,11 +25,12 @@ impl Generator {
 fn generated_rules_give_the_same_findings() {
     // Set SEED to try other rules.
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut generator = Generator { rng: Rng::with_seed(seed), names: 0 };
-    let input = harness::creating(
-        (0..48).map(|n| (format!("t{}.r{n}", n % 3), generator.object(4), json!({}))),
-    );
-    let rules: Vec<_> = (0..RULES).map(|index| generator.rule(index)).collect();
+    let mut random = Rng::with_seed(seed);
+    let mut generator = Generator::new(|bound| random.usize(..bound));
+    let input = harness::creating((0..48).map(|n| {
+        (format!("t{}.r{n}", n % 3), generator.object(4, &["", "x", "a", "Xx"]), json!({}))
+    }));
+    let rules: Vec<_> = (0..RULES).map(|index| rule(&mut generator, index)).collect();
     let theirs = eval(
         &format!("package zenfra\n{HELPERS}{}", rules.concat()),
         input.as_bytes(),
@@ -213,12 +39,53 @@ fn generated_rules_give_the_same_findings() {
 
     let mut firing = 0;
     for (index, rule) in rules.iter().enumerate() {
-        // One at a time, so that each is given only the input that it alone can reach.
-        let ours = harness::evaluate(&format!("{HELPERS}{rule}"), &input);
         let expected = strings(&theirs[format!("deny_{index}")]);
+        let ours = match harness::compile(&format!("{HELPERS}{rule}"), Default::default()) {
+            Ok(policies) => policies.evaluate(&input),
+            Err(error) => {
+                // A rule may be refused only for what keeps it from firing under OPA too.
+                assert!(
+                    error.code().starts_with("impossible_") && expected.is_empty(),
+                    "{error}\n{rule}"
+                );
+                continue;
+            }
+        };
         assert_eq!(harness::messages(&ours, Status::Error), [""; 0], "{rule}");
         assert_eq!(harness::messages(&ours, Status::Deny), expected, "{rule}");
         firing += usize::from(!expected.is_empty());
     }
     assert!(firing > RULES / 5, "only {firing} rules fire");
+}
+
+#[test]
+#[ignore = "needs opa"]
+fn what_opa_denies_on_the_raw_plan_is_never_allowed_once_values_are_hidden() {
+    let mut random = Rng::with_seed(12);
+    let cases = std::iter::repeat_with(|| Case::new(|bound| random.usize(..bound), None));
+    let is_v1 = |case: &Case| {
+        harness::compile(&case.policy["package zenfra".len()..], Default::default()).is_ok()
+    };
+    let cases: Vec<_> = cases.filter(is_v1).take(1200).collect();
+    let scratch = crate::support::Scratch::new();
+    let mut query = Vec::new();
+    for (index, case) in cases.iter().enumerate() {
+        scratch
+            .write(&format!("p{index}.rego"), case.policy.replace("zenfra", &format!("p{index}")));
+        query.push(format!(
+            "[x | one := input[{index}]; x := data.p{index}.deny[_] with input as one]"
+        ));
+    }
+    let inputs: Vec<_> = cases.iter().map(|case| json!({"terraform": case.raw})).collect();
+    scratch.write("input.txt", json!(inputs).to_string());
+    let args =
+        ["eval", "-f", "raw", "-d", ".", "-i", "input.txt", &format!("[{}]", query.join(","))];
+    let theirs = crate::support::run(scratch.program("opa").args(args)).ok().json();
+
+    let mut denials = 0;
+    for (case, denied) in cases.iter().zip(theirs.as_array().unwrap()) {
+        case.check_against(&strings(denied));
+        denials += strings(denied).len();
+    }
+    assert!(denials > 500, "only {denials} denials were compared");
 }

@@ -2,9 +2,14 @@
 
 mod builtins;
 mod generated;
+#[path = "../../rego/grammar.rs"]
+mod grammar;
 #[allow(dead_code)]
 #[path = "../../rego/harness.rs"]
 mod harness;
+#[allow(dead_code)]
+#[path = "../../rego/property.rs"]
+mod property;
 
 use std::collections::BTreeMap;
 

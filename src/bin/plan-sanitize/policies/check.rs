@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
     }
 
     fn check(&mut self, plan: &Plan) -> Result<(Checked, Changes), Failure> {
-        let input = read(plan.input()?, &self.settings, self.args.sanitizing.shape_the_input())
+        let input = read(plan.input()?, &self.settings, &self.policies)
             .map_err(|error| Failure::from(error).about(plan.name()))?;
         explain(&input);
         let mut evaluation = self.policies.evaluate(&input);
@@ -145,14 +145,16 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// A finished input would ignore flags such as `--reports`, so with those only a plan will do.
-fn read(source: Input<'_>, settings: &Settings, needs_plan: bool) -> Result<PolicyInput, Error> {
+fn read(
+    source: Input<'_>,
+    settings: &Settings,
+    policies: &PolicySet,
+) -> Result<PolicyInput, Error> {
     let Settings { sanitizer, attachments, .. } = settings;
     let limits = sanitizer.current_limits();
     match source.read(limits.plan.max(limits.input).max(limits.stored)) {
         Err(SourceError::TooLarge { .. }) => Err(Error::PlanTooLarge { limit: limits.plan }),
-        bytes if needs_plan => sanitizer.sanitize(&bytes?, attachments),
-        bytes => sanitizer.sanitize_or_open(&bytes?, attachments),
+        bytes => policies.sanitize(sanitizer, &bytes?, attachments),
     }
 }
 

@@ -8,6 +8,7 @@ use std::{env, io};
 use plan_sanitize::policy::{Inputs, LoadError, Options, Problem, Sources};
 
 use crate::failure::{Failure, tell, tell_styled};
+use crate::sanitize_flags::ShapeFlag;
 
 const MAX_PROBLEMS_SHOWN: usize = 100;
 
@@ -26,9 +27,17 @@ pub struct PolicyFlags {
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_duration)]
     timeout: Duration,
 
-    /// Rego: a package whose deny and warn rules count, in place of zenfra; may be repeated
+    /// Rego: a package whose deny and warn rules count, in place of zenfra and main; may be repeated
     #[arg(short, long = "namespace", value_name = "PACKAGE", value_delimiter = ',')]
     namespaces: Vec<String>,
+
+    /// Rego: count the deny and warn rules of every package
+    #[arg(long, conflicts_with = "namespaces")]
+    all_namespaces: bool,
+
+    /// Rego: the document that every package sees [default: the one whose names it reads]
+    #[arg(long)]
+    shape: Option<ShapeFlag>,
 
     /// Rego: a JSON or YAML file, or a folder of them, to put under `data`; may be repeated
     #[arg(short, long, value_name = "PATH")]
@@ -75,6 +84,8 @@ impl PolicyFlags {
             Some((name.to_owned(), value.to_string_lossy().into_owned()))
         });
         let mut options = Options {
+            shape: self.shape.map(Into::into),
+            all_namespaces: self.all_namespaces,
             v0_compatible: self.v0_compatible,
             strict_builtin_errors: self.strict_builtin_errors,
             timeout: self.timeout,

@@ -1,0 +1,223 @@
+//! Follows the input through rules, helpers and comprehensions, without any input at hand.
+//!
+//! Where it cannot tell, it says "anything", so it never finds a mistake in a rule that can fire.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::guess::{ANYTHING, Guess, MistakeId};
+use super::mistake::Mistake;
+use super::schema;
+use crate::json::Node;
+use crate::rego::ir::{
+    Collection, Definition, NodeId, Query, Replacement, RuleKind, Statement, StatementKind, Tree,
+};
+use crate::rego::stack;
+use crate::rego::value::Types;
+
+/// A function that is called in more ways than this is followed just once more, for any arguments.
+const MAX_VARIANTS: usize = 16;
+
+/// What a rule reads at the root of its document.
+#[derive(Clone, Default)]
+pub(super) struct Roots {
+    pub names: BTreeSet<String>,
+    /// Whether it also uses the root in some way that may read any of it, as `walk(input)` does.
+    pub is_whole: bool,
+}
+
+/// One way in which a rule is used: the input, whether anything is mocked, and the arguments.
+type Variant = (Guess, bool, Vec<Guess>);
+
+pub(super) struct Flow<'f> {
+    pub tree: &'f Tree,
+    pub data: Node<'f>,
+    /// What `input` stands for.
+    pub input: Guess,
+    /// Whether a `with` has put something else in place of some data or a function.
+    pub is_mocked: bool,
+    pub roots: Roots,
+    pub mistakes: Vec<Mistake>,
+    pub locals: Vec<Guess>,
+    /// The results of each rule or function.
+    results: HashMap<NodeId, HashMap<Variant, (Guess, Roots)>>,
+}
+
+impl<'f> Flow<'f> {
+    pub fn new(tree: &'f Tree, data: Node<'f>) -> Self {
+        let (roots, mistakes, locals, results) = Default::default();
+        Self { tree, data, input: ANYTHING, is_mocked: false, roots, mistakes, locals, results }
+    }
+
+    pub fn never(&mut self, mistake: Mistake) -> Guess {
+        self.mistakes.push(mistake);
+        Guess::Never(self.mistakes.len() - 1)
+    }
+
+    /// Notes that a value goes where it is no longer followed.
+    pub fn lose(&mut self, guess: &Guess) {
+        let roots = [&schema::UNDECIDED, &schema::PLAN, &schema::WRAPPED_PLAN];
+        self.roots.is_whole |= roots.into_iter().any(|root| guess.is(root));
+    }
+
+    /// What is known of a value that may be either. An alternative that is always undefined adds nothing.
+    pub fn either(&mut self, a: Guess, b: Guess) -> Guess {
+        match (a, b) {
+            (Guess::Never(_), known @ (Guess::Empty(_) | Guess::Zero(_))) => known,
+            (known, Guess::Never(_)) | (Guess::Never(_), known) => known,
+            (a, b) if a == b => a,
+            (Guess::Empty(first), Guess::Empty(_)) => Guess::Empty(first),
+            (a, b) => {
+                [&a, &b].into_iter().for_each(|guess| self.lose(guess));
+                Guess::Of(a.types().or(b.types()))
+            }
+        }
+    }
+
+    pub fn collection_of(&mut self, types: Types, member: Guess) -> Guess {
+        self.lose(&member);
+        match member {
+            Guess::Never(mistake) => Guess::Empty(mistake),
+            Guess::Part(_) | Guess::Of(_) => Guess::Holding(types, Rc::new(member)),
+            _ => Guess::Of(types),
+        }
+    }
+
+    /// The value of a rule, or the result of a function.
+    pub fn rule(&mut self, node: NodeId, mut arguments: Vec<Guess>) -> Guess {
+        let Some(rule) = &self.tree.nodes[node].rule else { return ANYTHING };
+        if self.results.get(&node).is_some_and(|variants| variants.len() >= MAX_VARIANTS) {
+            let key = (self.input.clone(), self.is_mocked, arguments.clone());
+            if !self.results[&node].contains_key(&key) {
+                arguments
+                    .iter_mut()
+                    .for_each(|argument| self.lose(&std::mem::replace(argument, ANYTHING)));
+            }
+        }
+        let key = (self.input.clone(), self.is_mocked, arguments);
+        let known = self.results.get(&node).and_then(|variants| variants.get(&key)).cloned();
+        let (guess, roots) = known.unwrap_or_else(|| {
+            let outer = std::mem::take(&mut self.roots);
+            let definitions = rule.definitions.iter().chain(&rule.default);
+            let guess = stack::with_room(|| self.definitions(definitions, &key.2));
+            let guess = match rule.kind {
+                RuleKind::Set => self.collection_of(Types::SET, guess),
+                RuleKind::Object => guess.mistake().map_or(Guess::Of(Types::OBJECT), Guess::Empty),
+                RuleKind::Value | RuleKind::Function(_) => guess,
+            };
+            let result = (guess, std::mem::replace(&mut self.roots, outer));
+            self.results.entry(node).or_default().insert(key, result.clone());
+            result
+        });
+        self.roots.names.extend(roots.names);
+        self.roots.is_whole |= roots.is_whole;
+        guess
+    }
+
+    /// What any of the definitions may give.
+    pub fn definitions(
+        &mut self,
+        definitions: impl Iterator<Item = &'f Definition>,
+        arguments: &[Guess],
+    ) -> Guess {
+        let mut all = None;
+        for definition in definitions {
+            let outer = std::mem::replace(&mut self.locals, arguments.to_vec());
+            self.locals.resize(definition.locals, ANYTHING);
+            for query in &definition.branches {
+                let guess = self.query(query);
+                all = Some(all.map_or(guess.clone(), |all| self.either(all, guess)));
+            }
+            self.locals = outer;
+        }
+        all.unwrap_or(ANYTHING)
+    }
+
+    pub fn query(&mut self, query: &'f Query) -> Guess {
+        let mut mistakes = Vec::from_iter(self.body(&query.body));
+        for key in &query.keys {
+            let key = self.term(key);
+            self.lose(&key);
+            mistakes.extend(key.mistake());
+        }
+        let value = self.term(&query.value);
+        if !query.keys.is_empty() {
+            self.lose(&value);
+        }
+        self.most_telling(mistakes).map_or(value, Guess::Never)
+    }
+
+    pub fn comprehension(&mut self, collection: Collection, query: &'f Query) -> Guess {
+        let member = stack::with_room(|| self.query(query));
+        self.collection_of(collection.into(), member)
+    }
+
+    /// The mistake that keeps the body from holding, if there is one.
+    fn body(&mut self, body: &'f [Statement]) -> Option<MistakeId> {
+        let mistakes: Vec<_> =
+            body.iter().filter_map(|statement| self.statement(statement)).collect();
+        self.most_telling(mistakes)
+    }
+
+    pub fn most_telling(&self, mistakes: impl IntoIterator<Item = MistakeId>) -> Option<MistakeId> {
+        mistakes.into_iter().min_by_key(|&mistake| self.mistakes[mistake].kind)
+    }
+
+    fn statement(&mut self, statement: &'f Statement) -> Option<MistakeId> {
+        match &statement.kind {
+            StatementKind::Bind(local, term) => {
+                self.locals[*local] = self.term(term);
+                self.locals[*local].mistake()
+            }
+            StatementKind::Test(term) => self.condition(term),
+            StatementKind::Each(each)
+            | StatementKind::Walk(each)
+            | StatementKind::Every(each, _) => {
+                let collection = self.term(&each.collection);
+                self.lose(&collection);
+                let member = match statement.kind {
+                    StatementKind::Walk(_) => collection.mistake().map_or(ANYTHING, Guess::Never),
+                    _ => self.member(&collection, each.collection.span),
+                };
+                self.locals[each.value] = member.clone();
+                each.key.into_iter().for_each(|key| self.locals[key] = ANYTHING);
+                match &statement.kind {
+                    // It holds of an empty collection, whatever its body.
+                    StatementKind::Every(_, body) => {
+                        self.body(body).and(None).or(collection.mistake())
+                    }
+                    _ => member.mistake(),
+                }
+            }
+            StatementKind::Not(body) => self.body(body).and(None),
+            StatementKind::With(replacements, body) => {
+                let (mut input, mut is_mocked) = (self.input.clone(), self.is_mocked);
+                for replacement in replacements {
+                    let value = replacement.value().map_or(ANYTHING, |value| self.term(value));
+                    match replacement {
+                        Replacement::Input(path, _) if path.is_empty() => input = value,
+                        Replacement::Input(..) => {
+                            [&value, &std::mem::replace(&mut input, ANYTHING)]
+                                .into_iter()
+                                .for_each(|g| self.lose(g));
+                        }
+                        _ => {
+                            // What a substitute reads is not followed.
+                            self.roots.is_whole = true;
+                            is_mocked = true;
+                        }
+                    }
+                }
+                let outer = (
+                    std::mem::replace(&mut self.input, input),
+                    std::mem::replace(&mut self.is_mocked, is_mocked),
+                );
+                let mistake = self.body(body);
+                (self.input, self.is_mocked) = outer;
+                mistake
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Reads policies without running them: which document each package was written for, which parts of
+//! a plan it needs, and which mistakes keep a rule from ever firing.
+
+mod flow;
+mod guess;
+mod mistake;
+mod schema;
+mod terms;
+
+use std::path::PathBuf;
+
+use self::flow::{Flow, Roots};
+use self::guess::Guess;
+use self::mistake::{Kind, Mistake};
+use self::schema::Schema;
+use super::entry::Entry;
+use super::ir::{Part, Term, TermKind};
+use super::program::Program;
+use crate::eval::engine::PlanNeeds;
+use crate::eval::{Options, Problem};
+use crate::input::Shape;
+
+/// What a package finds under `input`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Root {
+    Input,
+    Plan,
+    /// The plan under `plan` and under `tfplan`.
+    WrappedPlan,
+}
+
+impl Root {
+    pub const ALL: [Self; 3] = [Self::Input, Self::Plan, Self::WrappedPlan];
+
+    fn schema(self) -> &'static Schema {
+        match self {
+            Self::Input => &schema::INPUT,
+            Self::Plan => &schema::PLAN,
+            Self::WrappedPlan => &schema::WRAPPED_PLAN,
+        }
+    }
+
+    /// The document whose names a package reads, if they are of just one.
+    fn told_by(roots: &Roots, shape: Option<Shape>, is_zenfra: bool) -> Self {
+        let is_read =
+            |root: &Self| roots.names.iter().any(|name| root.schema().field(name).is_some());
+        let fits = |root: &Self| {
+            shape.is_none_or(|shape| (shape == Shape::Input) == (*root == Self::Input))
+        };
+        match Self::ALL.into_iter().filter(fits).filter(is_read).collect::<Vec<_>>()[..] {
+            [only] => only,
+            _ if shape.map_or(is_zenfra, |shape| shape == Shape::Input) => Self::Input,
+            _ => Self::Plan,
+        }
+    }
+}
+
+pub(super) struct Analysis {
+    /// For each entry.
+    pub roots: Vec<Root>,
+    /// Unless no package reads the plan.
+    pub plan_needs: Option<PlanNeeds>,
+}
+
+/// `unread` is a data file beside the policies that nobody asked for.
+pub(super) fn analyse(
+    program: &Program,
+    entries: &[Entry],
+    unread: Option<&PathBuf>,
+    options: &Options,
+    problems: &mut Vec<Problem>,
+) -> Analysis {
+    let data = program.data();
+    let mut flow = Flow::new(&program.tree, data.root());
+    let mut analysis = Analysis { roots: vec![Root::Input; entries.len()], plan_needs: None };
+    let mut by_package: Vec<_> = entries.iter().enumerate().collect();
+    by_package.sort_by_key(|(_, entry)| entry.package);
+    let mut reported = foldhash::HashSet::default();
+    for package in by_package.chunk_by(|a, b| a.1.package == b.1.package) {
+        let node = &program.tree.nodes[package[0].1.package];
+        let mut follow = |root: &'static Schema| {
+            flow.input = Guess::part(root);
+            let guesses =
+                package.iter().map(|(_, entry)| flow.definitions(entry.definitions(program), &[]));
+            let guesses: Vec<_> = guesses.collect();
+            node.children.get("exception").map(|&rule| flow.rule(rule, Vec::new()));
+            (guesses, std::mem::take(&mut flow.roots))
+        };
+        let root =
+            Root::told_by(&follow(&schema::UNDECIDED).1, options.shape, node.path == ["zenfra"]);
+        let (guesses, read) = follow(root.schema());
+        package.iter().for_each(|&(index, _)| analysis.roots[index] = root);
+        if root != Root::Input {
+            let needs = analysis.plan_needs.get_or_insert_default();
+            needs.sections.extend(
+                schema::PLAN.names().filter(|&name| read.is_whole || read.names.contains(name)),
+            );
+        }
+
+        let mistakes = guesses.iter().filter_map(|guess| match guess {
+            Guess::Never(mistake) | Guess::Empty(mistake) => Some(*mistake),
+            _ => None,
+        });
+        let can_fire = mistakes.clone().count() < guesses.len();
+        let mistakes = mistakes
+            .map(|mistake| &flow.mistakes[mistake])
+            .filter(|mistake| reported.insert(mistake.span));
+        problems.extend(mistakes.map(|mistake| problem(program, mistake, can_fire, unread)));
+    }
+    // Data that a rule can do without is no mistake, unless it may well be in a file that tests would see.
+    let optional =
+        flow.mistakes.iter().filter(|mistake| mistake.kind == Kind::Data && unread.is_some());
+    problems.extend(
+        optional.filter(|m| reported.insert(m.span)).map(|m| problem(program, m, true, unread)),
+    );
+
+    if let Some(needs) = &mut analysis.plan_needs {
+        let in_input = |name: &str| name != "checks" && schema::TERRAFORM.field(name).is_some();
+        let readers = entries.iter().zip(&analysis.roots).filter(|(_, root)| **root != Root::Input);
+        let section = needs.sections.iter().copied().find(|name| !in_input(name));
+        needs.beyond_input =
+            section.or_else(|| names_field_beyond_input(program, readers.map(|(entry, _)| entry)));
+    }
+    analysis
+}
+
+fn problem(
+    program: &Program,
+    mistake: &Mistake,
+    package_can_fire: bool,
+    unread: Option<&PathBuf>,
+) -> Problem {
+    let Mistake { kind, span, message, help } = mistake;
+    let problem = match kind {
+        Kind::OtherInput if package_can_fire => Problem::warning(kind.code(), message),
+        Kind::Comparison => Problem::warning(kind.code(), message),
+        _ => Problem::error(kind.code(), message),
+    };
+    let help = match unread.filter(|_| *kind == Kind::Data) {
+        Some(file) => Some(format!(
+            "{} was not read: give it with --data, or define this in a data.json",
+            file.display()
+        )),
+        None => help.clone(),
+    };
+    program.at(help.into_iter().fold(problem, Problem::with_help), *span)
+}
+
+/// A field of resource changes that the policy input lacks, if the entries or their helpers spell one out.
+fn names_field_beyond_input<'e>(
+    program: &Program,
+    entries: impl Iterator<Item = &'e Entry>,
+) -> Option<&'static str> {
+    let is_used = program.dependencies.closure(entries.map(|entry| entry.rule));
+    let (lacking, mut found) = (Vec::from_iter(schema::fields_that_the_input_lacks()), None);
+    for query in
+        program.tree.rules().filter(|&(id, _)| is_used[id]).flat_map(|(_, rule)| rule.queries())
+    {
+        query.visit(&mut |part| {
+            let Part::Term(term) = part else { return };
+            let within = match &term.kind {
+                TermKind::Constant(_, constant) => constant.operands().collect(),
+                _ => vec![term],
+            };
+            let named = within.into_iter().filter_map(Term::as_str);
+            found = found.or(named
+                .filter_map(|name| lacking.iter().copied().find(|&own| own == name))
+                .next());
+        });
+    }
+    found
+}

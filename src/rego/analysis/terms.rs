@@ -1,0 +1,258 @@
+//! What [`Flow`] knows of each kind of term.
+
+use super::flow::Flow;
+use super::guess::{ANYTHING, Guess, MistakeId, Part};
+use super::mistake::{Kind, Mistake};
+use super::schema::{self, Schema};
+use crate::eval::file::Span;
+use crate::eval::regex;
+use crate::eval::spelling::did_you_mean;
+use crate::json;
+use crate::rego::builtins::Builtin;
+use crate::rego::dependencies::rules_at;
+use crate::rego::ir::{Callee, Collection, NodeId, Term, TermKind};
+use crate::rego::value::Types;
+
+/// The built-ins whose result is most often passed to one that takes another type.
+const GIVE_STRINGS: [&str; 6] =
+    ["concat", "internal.template", "json.marshal", "lower", "sprintf", "upper"];
+
+impl<'f> Flow<'f> {
+    pub fn term(&mut self, term: &'f Term) -> Guess {
+        match &term.kind {
+            TermKind::Null => Guess::Of(Types::NULL),
+            TermKind::Bool(_) => Guess::Of(Types::BOOLEAN),
+            TermKind::Integer(_) | TermKind::Decimal(..) => Guess::Of(Types::NUMBER),
+            TermKind::String(_) => Guess::Of(Types::STRING),
+            TermKind::Constant(_, constant) => match &constant.kind {
+                TermKind::Collection(collection, _) => Guess::Of((*collection).into()),
+                _ => self.term(constant),
+            },
+            TermKind::Local(local) => self.locals[*local].clone(),
+            TermKind::WalkPath(_) => Guess::Of(Types::ARRAY),
+            TermKind::Input => self.input.clone(),
+            TermKind::Data(node, keys) => self.data(*node, keys, term.span),
+            TermKind::DataKeys(..) => self.opaque(term, Types::ANY),
+            TermKind::Get(base, keys) => {
+                let base = self.term(base);
+                self.path(base, keys)
+            }
+            TermKind::Equal(_) => self.opaque(term, Types::BOOLEAN),
+            TermKind::Collection(collection, _) => self.opaque(term, (*collection).into()),
+            TermKind::Comprehension(collection, query) => self.comprehension(*collection, query),
+            TermKind::Call(callee, terms) => {
+                let arguments: Vec<_> = terms.iter().map(|argument| self.term(argument)).collect();
+                let mistake = self.most_telling(arguments.iter().filter_map(Guess::mistake));
+                let result = match callee {
+                    Callee::Function(node) => self.rule(*node, arguments),
+                    Callee::Builtin(builtin) => self.builtin(builtin, terms, &arguments),
+                };
+                let result = if self.is_mocked { self.either(result, ANYTHING) } else { result };
+                mistake.map_or(result, Guess::Never)
+            }
+        }
+    }
+
+    /// A value of these types, which is undefined if one of its operands is.
+    fn opaque(&mut self, term: &'f Term, types: Types) -> Guess {
+        let operands: Vec<_> = term.operands().map(|operand| self.term(operand)).collect();
+        operands.iter().for_each(|operand| self.lose(operand));
+        self.most_telling(operands.iter().filter_map(Guess::mistake))
+            .map_or(Guess::Of(types), Guess::Never)
+    }
+
+    fn path(&mut self, base: Guess, keys: &'f [Term]) -> Guess {
+        keys.iter().fold(base, |outer, key| match (self.term(key), key.as_str()) {
+            (_, Some(name)) => self.field(&outer, name, key.span),
+            (Guess::Never(mistake), _) => Guess::Never(mistake),
+            _ => {
+                self.lose(&outer);
+                self.member(&outer, key.span)
+            }
+        })
+    }
+
+    fn field(&mut self, outer: &Guess, name: &str, span: Span) -> Guess {
+        if outer.is(&schema::UNDECIDED) || outer.is(&schema::PLAN) {
+            self.roots.names.insert(name.to_owned());
+        }
+        match outer {
+            Guess::Part(Part(record @ Schema::Record(..))) => match record.field(name) {
+                Some(field) => Guess::part(field),
+                None => self.never(Mistake::missing_field(record, name, span)),
+            },
+            Guess::Part(Part(Schema::List(_))) => {
+                self.never(Mistake::wrong_kind(Types::ARRAY, span))
+            }
+            _ => self.member(outer, span),
+        }
+    }
+
+    /// Any member of a collection.
+    pub fn member(&mut self, collection: &Guess, span: Span) -> Guess {
+        match collection {
+            Guess::Never(mistake) | Guess::Empty(mistake) => Guess::Never(*mistake),
+            Guess::Part(Part(Schema::List(member) | Schema::Map(member))) => Guess::part(member),
+            Guess::Part(Part(schema)) if !schema.types().meets(Types::COLLECTION) => {
+                self.never(Mistake::wrong_kind(schema.types(), span))
+            }
+            Guess::Holding(_, member) => Guess::clone(member),
+            _ => ANYTHING,
+        }
+    }
+
+    fn data(&mut self, id: NodeId, keys: &'f [Term], span: Span) -> Guess {
+        let node = &self.tree.nodes[id];
+        let mut reached = Vec::from_iter(self.tree.object_rules_over(id));
+        rules_at(self.tree, id, keys, true, &mut reached);
+        reached.dedup();
+        let start = match reached[..] {
+            [only] if only == id && !self.is_mocked => self.rule(id, Vec::new()),
+            _ => {
+                for rule in reached.iter().copied() {
+                    let value = self.rule(rule, Vec::new());
+                    self.lose(&value);
+                }
+                ANYTHING
+            }
+        };
+        let guess = self.path(start, keys);
+        if !reached.is_empty()
+            || self.is_mocked
+            || keys.first().is_none_or(|key| key.as_str().is_none())
+        {
+            return guess;
+        }
+        let mut holder = node.path.iter().try_fold(self.data, |outer, name| outer.get(name));
+        for (depth, name) in keys.iter().map_while(Term::as_str).enumerate() {
+            let Some(inner) = holder.and_then(|holder| holder.get(name)) else {
+                let in_data = holder
+                    .into_iter()
+                    .flat_map(json::Node::members)
+                    .filter_map(|(key, _)| key.as_str());
+                let in_rules =
+                    node.children.keys().filter(|_| depth == 0).map(|name| name.as_str().into());
+                let message =
+                    format!("no rule or data file defines `{name}` here, so the rule never fires");
+                return self.never(Mistake::new(
+                    Kind::Data,
+                    span,
+                    message,
+                    did_you_mean(name, in_data.chain(in_rules)),
+                ));
+            };
+            holder = Some(inner);
+        }
+        guess
+    }
+
+    fn builtin(&mut self, builtin: &Builtin, terms: &'f [Term], arguments: &[Guess]) -> Guess {
+        let mut typed = terms.iter().zip(arguments).zip(builtin.parameters);
+        if let Some(((term, argument), wanted)) =
+            typed.find(|((_, guess), wanted)| !guess.types().meets(**wanted))
+        {
+            let (name, given) = (builtin.name, argument.types().without_null());
+            let message =
+                format!("`{name}` takes {wanted} here, not {given}, so the rule never fires");
+            let help = (*wanted == Types::ARRAY).then(|| "put it in brackets: `[…]`".to_owned());
+            return self.never(Mistake { kind: Kind::Call, span: term.span, message, help });
+        }
+        match (builtin.name, terms, arguments) {
+            ("regex.match" | "re_match", [pattern, _], _)
+                if pattern.as_str().is_some_and(regex::is_malformed) =>
+            {
+                let message = "this pattern is malformed, so the rule never fires".to_owned();
+                self.never(Mistake { kind: Kind::Call, span: pattern.span, message, help: None })
+            }
+            ("object.get", [_, key, _], [object, _, default]) if constant_path(key).is_some() => {
+                let found = self.path(object.clone(), constant_path(key).unwrap_or_default());
+                match found {
+                    // An empty default changes nothing about what can be found within.
+                    Guess::Part(_) if default.types() == found.types() && is_empty(&terms[2]) => {
+                        found
+                    }
+                    _ => self.either(found, default.clone()),
+                }
+            }
+            ("count", _, [Guess::Empty(mistake)]) => Guess::Zero(*mistake),
+            (name, ..) => {
+                arguments
+                    .iter()
+                    .filter(|_| !name.starts_with("is_"))
+                    .for_each(|argument| self.lose(argument));
+                Guess::Of(if GIVE_STRINGS.contains(&name) { Types::STRING } else { Types::ANY })
+            }
+        }
+    }
+
+    /// The mistake that keeps a condition from holding, if there is one.
+    pub fn condition(&mut self, term: &'f Term) -> Option<MistakeId> {
+        let (name, left, right) = match &term.kind {
+            TermKind::Equal(sides) => ("equal", &sides[0], &sides[1]),
+            TermKind::Call(Callee::Builtin(builtin), sides)
+                if sides.len() == 2 && !self.is_mocked =>
+            {
+                match builtin.name {
+                    name @ ("gt" | "gte" | "neq" | "internal.member_2") => {
+                        (name, &sides[0], &sides[1])
+                    }
+                    _ => return self.term(term).mistake(),
+                }
+            }
+            _ => return self.term(term).mistake(),
+        };
+        let sides = [self.term(left), self.term(right)];
+        sides.iter().for_each(|side| self.lose(side));
+        let least = if name == "gte" { 1 } else { 0 };
+        match (name, &sides, &right.kind) {
+            (_, [Guess::Never(mistake), _] | [_, Guess::Never(mistake)], _) => Some(*mistake),
+            ("gt" | "gte", [Guess::Zero(mistake), _], &TermKind::Integer(bound))
+                if bound >= least =>
+            {
+                Some(*mistake)
+            }
+            ("neq", [Guess::Zero(mistake), _], TermKind::Integer(0)) => Some(*mistake),
+            ("internal.member_2", [_, collection], _) => {
+                let member = self.member(collection, right.span);
+                member.mistake().or_else(|| self.comparison(&member, left, &sides[0]))
+            }
+            ("equal", [a, b], _) => {
+                self.comparison(a, right, b).or_else(|| self.comparison(b, left, a))
+            }
+            _ => None,
+        }
+    }
+
+    /// The mistake of comparing a part of the input with a constant that cannot stand there.
+    fn comparison(&mut self, part: &Guess, term: &Term, constant: &Guess) -> Option<MistakeId> {
+        let (Guess::Part(Part(schema)), true) = (part, term.is_constant()) else { return None };
+        let (message, near) = match (schema, term.as_str()) {
+            (Schema::Word(words), Some(word)) if !words.contains(&word) => (
+                format!("this is none of {}, so the rule never fires", words.join(", ")),
+                did_you_mean(word, *words),
+            ),
+            _ if schema.types().or(Types::NULL).meets(constant.types()) => return None,
+            _ => {
+                let (own, other) = (schema.types().without_null(), constant.types());
+                (format!("this compares {own} with {other}, so the rule never fires"), None)
+            }
+        };
+        self.never(Mistake::new(Kind::Comparison, term.span, message, near)).mistake()
+    }
+}
+
+/// The keys that `object.get` follows, if they are written out.
+fn constant_path(key: &Term) -> Option<&[Term]> {
+    match &key.kind {
+        TermKind::String(_) => Some(std::slice::from_ref(key)),
+        TermKind::Constant(_, array) => match &array.kind {
+            TermKind::Collection(Collection::Array, keys) => Some(keys),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn is_empty(constant: &Term) -> bool {
+    matches!(&constant.kind, TermKind::Constant(_, inner) if inner.operands().next().is_none())
+}

@@ -1,0 +1,146 @@
+//! Built-ins that write and read JSON and YAML.
+
+use std::rc::Rc;
+
+use super::{ANY, Builtin, OBJECT, STRING, builtin, is_valid};
+use crate::eval::hidden::{Form, Hidden};
+use crate::eval::json;
+use crate::eval::yaml::{self, Cause, Dialect, YamlError};
+use crate::json::{Document, JsonError, Kind, Node};
+use crate::rego::value::{Context, Fault, Notation, Outcome, Stop, Value, Writer};
+use crate::sanitize::contains_token;
+
+pub(super) const TABLE: &[Builtin] = &[
+    builtin("json.marshal", &[ANY], |a, context| json_writer(&a[0], context)?.finish(context))
+        .handles_hidden(),
+    builtin("json.marshal_with_options", &[ANY, OBJECT], marshal_with_options).handles_hidden(),
+    builtin("json.unmarshal", &[STRING], |a, context| unmarshal(&a[0], false, context))
+        .handles_hidden(),
+    builtin("json.is_valid", &[ANY], |a, context| is_valid(unmarshal(&a[0], false, context)))
+        .handles_hidden(),
+    builtin("yaml.marshal", &[ANY], |a, context| {
+        let mut writer = json_writer(&a[0], context)?;
+        let text = yaml::from_json(&writer.take(), Dialect::Opa, context.budget)?;
+        // What a token stands for may take several lines.
+        writer.smudge();
+        writer.push(&text)?;
+        writer.finish(context)
+    })
+    .handles_hidden(),
+    builtin("yaml.unmarshal", &[STRING], |a, context| unmarshal(&a[0], true, context))
+        .handles_hidden(),
+    builtin("yaml.is_valid", &[ANY], |a, context| is_valid(unmarshal(&a[0], true, context)))
+        .handles_hidden(),
+];
+
+impl From<YamlError> for Stop<'_> {
+    fn from(error: YamlError) -> Self {
+        match error.cause {
+            Cause::Exhausted(exhausted) => exhausted.into(),
+            _ if error.is_over_limit() => Fault::too_large().into(),
+            _ => Self::Invalid("an argument is not YAML"),
+        }
+    }
+}
+
+fn json_writer<'a>(value: &Value<'a>, context: &Context<'a>) -> Outcome<'a, Writer<'a>> {
+    let mut writer = Writer::new(context.budget);
+    writer.value(value, Notation::Json)?;
+    Ok(writer)
+}
+
+fn parse_json<'a>(text: &str) -> Outcome<'a, Document<'_>> {
+    json::parse(text).map_err(|error| match error {
+        JsonError::TooDeep { .. } | JsonError::TooLarge => Fault::too_large().into(),
+        _ => Stop::Invalid("an argument is not JSON"),
+    })
+}
+
+/// A document with tokens in its strings still parses, and the tokens come out hidden as before.
+fn unmarshal<'a>(source: &Value<'a>, is_yaml: bool, context: &Context<'a>) -> Outcome<'a> {
+    let text = match source {
+        Value::Hidden(hidden) if matches!(hidden.form, Form::Text(_)) => hidden.shown(),
+        _ => source.string()?,
+    };
+    let read = || {
+        let converted = is_yaml.then(|| yaml::to_json(text, context.budget)).transpose()?;
+        let document = parse_json(converted.as_deref().unwrap_or(text))?;
+        to_value(document.root(), source, context)
+    };
+    match (read(), source.cause()) {
+        (Err(Stop::Invalid(_)), Some(cause)) => Err(Stop::Hidden(cause)),
+        // A text that is all token may be any document, or none.
+        (Ok(Value::Hidden(_)), Some(cause)) => Err(Stop::Hidden(cause)),
+        (value, _) => value,
+    }
+}
+
+fn to_value<'a>(node: Node<'_>, source: &Value<'a>, context: &Context<'a>) -> Outcome<'a> {
+    let within = |node| to_value(node, source, context);
+    match (node.kind(), node.as_str(), source) {
+        (_, Some(text), Value::Hidden(whole)) if contains_token(&text) => {
+            let part = Hidden { reason: whole.reason, ..Hidden::sanitized(&text, whole.origin) };
+            Ok(Value::Hidden(Rc::new(part)))
+        }
+        (_, Some(text), _) => context.string(text),
+        (Kind::Array, ..) => context.try_array(node.elements().map(within)),
+        (Kind::Object, ..) => {
+            let items = context
+                .try_array(node.members().flat_map(|(key, value)| [within(key), within(value)]))?;
+            let mut items = items.sequence()?;
+            context.object(std::iter::from_fn(|| items.next().zip(items.next())))
+        }
+        (Kind::Number, ..) => Ok(Value::parse_number(node.raw()).ok_or_else(Fault::too_large)?),
+        _ => Ok(node.as_bool().map_or(Value::Null, Value::Bool)),
+    }
+}
+
+/// Giving `indent` or `prefix` turns `pretty` on, unless that is given too.
+fn marshal_with_options<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let (mut pretty, mut prefix, mut indent) = (None, None, None);
+    for (key, value) in arguments[1].object()?.iter() {
+        match (key.string()?, &value) {
+            ("pretty", Value::Bool(is_pretty)) => pretty = Some(*is_pretty),
+            ("prefix", _) => prefix = Some(value.text()?.clone()),
+            ("indent", _) => indent = Some(value.text()?.clone()),
+            _ => return Err(value.misfit(ANY, "an option is unknown, or of the wrong type")),
+        }
+    }
+    let mut writer = json_writer(&arguments[0], context)?;
+    if pretty.unwrap_or(prefix.is_some() || indent.is_some()) {
+        let (compact, prefix) = (writer.take(), prefix.as_deref().unwrap_or_default());
+        writer.smudge();
+        writer.push(prefix)?;
+        let style = (prefix, indent.as_deref().unwrap_or("\t"));
+        write_indented(parse_json(&compact)?.root(), style, 0, &mut writer)?;
+    }
+    writer.finish(context)
+}
+
+fn write_indented(
+    node: Node<'_>,
+    style: (&str, &str),
+    depth: usize,
+    writer: &mut Writer<'_>,
+) -> Result<(), Fault> {
+    let elements = node.elements().map(|element| (None, element));
+    let mut members =
+        elements.chain(node.members().map(|(key, value)| (Some(key), value))).peekable();
+    if members.peek().is_none() {
+        return writer.push(node.raw());
+    }
+    let new_line = |writer: &mut Writer<'_>, depth| {
+        ["\n", style.0]
+            .into_iter()
+            .chain(std::iter::repeat_n(style.1, depth))
+            .try_for_each(|part| writer.push(part))
+    };
+    let (open, close) = if node.kind() == Kind::Array { ("[", "]") } else { ("{", "}") };
+    for (index, (key, value)) in members.enumerate() {
+        writer.push(if index == 0 { open } else { "," })?;
+        new_line(writer, depth + 1)?;
+        key.iter().flat_map(|key| [key.raw(), ": "]).try_for_each(|part| writer.push(part))?;
+        write_indented(value, style, depth + 1, writer)?;
+    }
+    new_line(writer, depth).and_then(|()| writer.push(close))
+}

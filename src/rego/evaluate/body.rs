@@ -1,0 +1,212 @@
+//! Solves bodies, statement by statement.
+
+use super::{ENOUGH, Evaluator, Flow, Found, MORE};
+use crate::eval::file::Span;
+use crate::eval::hidden::Truth;
+use crate::rego::ir::{Loop, Query, Statement, StatementKind, Term};
+use crate::rego::stack;
+use crate::rego::value::{Doubt, Entries, Fault, Outcome, Stop, Value, defined};
+
+/// Whether a body has a solution.
+enum Holds<'a> {
+    Surely,
+    Maybe(Doubt<'a>),
+    Never,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Calls `found` with each solution. The caller restores the certainty afterwards.
+    pub fn solve(&mut self, mut body: &'a [Statement], found: Found<'_, 'a>) -> Flow {
+        while let [statement, rest @ ..] = body {
+            let holds = match &statement.kind {
+                StatementKind::Bind(local, term) => {
+                    self.term(term).map(|value| self.set_local(*local, value))
+                }
+                StatementKind::Test(term) => self.test(term),
+                StatementKind::Not(negated) => self.negation(negated),
+                StatementKind::Every(each, inner) => self.every(each, inner),
+                StatementKind::Each(_) | StatementKind::Walk(_) | StatementKind::With(..) => {
+                    return self.branch(statement, rest, found);
+                }
+            };
+            if self.settle(holds, statement)?.is_none() {
+                return MORE;
+            }
+            body = rest;
+        }
+        found(self)
+    }
+
+    /// Pays for a statement, and gives it the blame for a fault, a doubt or a failure that arose in it.
+    #[inline]
+    fn settle<T>(
+        &mut self,
+        outcome: Outcome<'a, T>,
+        statement: &'a Statement,
+    ) -> Result<Option<T>, Fault> {
+        let paid = self.context.budget.spend(1).map_err(Fault::from);
+        let value = paid.and(defined(outcome)).map_err(|fault| fault.at(statement.span))?;
+        match value {
+            Some(_) => self.context.place_doubt(statement.span),
+            None if self.trace.is_some() => self.note_failure(statement),
+            None => {}
+        }
+        Ok(value)
+    }
+
+    /// A statement that may have many solutions, and for each the `rest` of its body.
+    fn branch(
+        &mut self,
+        statement: &'a Statement,
+        rest: &'a [Statement],
+        found: Found<'_, 'a>,
+    ) -> Flow {
+        stack::with_paid_room(self.context.budget, || match &statement.kind {
+            StatementKind::Each(each) => {
+                let collection = self.term(&each.collection);
+                let members = collection.and_then(|collection| {
+                    let entries = collection.entries().filter(|entries| entries.len() > 0);
+                    entries.map(|entries| (collection, entries)).ok_or(Stop::Undefined)
+                });
+                let Some((collection, entries)) = self.settle(members, statement)? else {
+                    return MORE;
+                };
+                let mut visit = |this: &mut Self| this.solve(rest, found);
+                match self.candidates(each, &collection, &entries)? {
+                    Some(positions) => {
+                        self.each(each, &entries, positions.into_iter(), statement.span, &mut visit)
+                    }
+                    None => self.each(each, &entries, 0..entries.len(), statement.span, &mut visit),
+                }
+            }
+            StatementKind::Walk(walk) => {
+                let root = self.term(&walk.collection);
+                let Some(root) = self.settle(root, statement)? else { return MORE };
+                self.walk(walk, root, statement.span, &mut |this| this.solve(rest, found))
+            }
+            StatementKind::With(replacements, inner) => {
+                let scope = self.scope_with(replacements);
+                let Some(scope) = self.settle(scope, statement)? else { return MORE };
+                self.solve_in(scope, inner, &mut |this| this.solve(rest, found))
+            }
+            _ => MORE,
+        })
+    }
+
+    /// Binds the loop's locals to the member at each position in turn.
+    #[inline]
+    fn each(
+        &mut self,
+        each: &Loop,
+        entries: &Entries<'a>,
+        positions: impl Iterator<Item = usize>,
+        line: Span,
+        visit: &mut impl FnMut(&mut Self) -> Flow,
+    ) -> Flow {
+        self.context.certainty.blur(entries.blur.as_ref());
+        let before = self.context.certainty.clone();
+        for position in positions {
+            self.context.budget.spend(1).map_err(|exhausted| Fault::from(exhausted).at(line))?;
+            if let Some(doubt) = entries.doubt(position) {
+                self.context.suspect(doubt);
+                self.context.place_doubt(line);
+            }
+            self.set_local(each.value, entries.value(position));
+            if let Some(key) = each.key {
+                self.set_local(key, entries.key(position));
+            }
+            if visit(self)?.is_break() {
+                return ENOUGH;
+            }
+            self.context.certainty.restore(&before);
+        }
+        MORE
+    }
+
+    #[inline]
+    fn test(&mut self, term: &'a Term) -> Outcome<'a, ()> {
+        let value = self.term(term)?;
+        match self.context.truth(&value) {
+            Truth::Yes => Ok(()),
+            Truth::No => Err(Stop::Undefined),
+            Truth::Maybe => {
+                self.context.cause_among(&[&value]).map(|cause| self.context.suspect(cause))
+            }
+        }
+    }
+
+    /// Leaves the certainty changed.
+    fn holds(&mut self, body: &'a [Statement]) -> Result<Holds<'a>, Fault> {
+        let mut holds = Holds::Never;
+        stack::with_paid_room(self.context.budget, || {
+            self.solve(body, &mut |this| match (this.context.certainty.doubt.clone(), &holds) {
+                (None, _) => {
+                    holds = Holds::Surely;
+                    ENOUGH
+                }
+                (Some(doubt), Holds::Never) => {
+                    holds = Holds::Maybe(doubt);
+                    MORE
+                }
+                (Some(_), _) => MORE,
+            })
+        })
+        .map(|_| holds)
+    }
+
+    fn negation(&mut self, negated: &'a [Statement]) -> Outcome<'a, ()> {
+        match self.apart(|this| this.holds(negated))? {
+            Holds::Surely => return Err(Stop::Undefined),
+            Holds::Maybe(doubt) => self.context.suspect(doubt),
+            Holds::Never => {}
+        }
+        Ok(())
+    }
+
+    fn every(&mut self, each: &'a Loop, body: &'a [Statement]) -> Outcome<'a, ()> {
+        let collection = self.term(&each.collection)?;
+        let entries = collection.entries().ok_or(Stop::Undefined)?;
+        // What is hidden as a whole may be no collection at all.
+        let mut doubt = collection.cause().filter(|_| collection.size().is_none());
+        let before = std::mem::take(&mut self.context.certainty);
+        for member in entries.iter() {
+            self.context.budget.spend(1)?;
+            self.set_local(each.value, member.value);
+            each.key.into_iter().for_each(|key| self.set_local(key, member.key.clone()));
+            self.context.certainty = Default::default();
+            match (self.holds(body)?, member.doubt) {
+                (Holds::Surely, _) => {}
+                (Holds::Never, None) => return Err(Stop::Undefined),
+                (Holds::Maybe(cause), _) | (Holds::Never, Some(cause)) => {
+                    _ = doubt.get_or_insert(cause)
+                }
+            }
+        }
+        self.context.certainty = before;
+        doubt.into_iter().for_each(|doubt| self.context.suspect(doubt));
+        Ok(())
+    }
+
+    /// Calls `found` with the keys and the value of each solution of `query`.
+    pub fn solutions(
+        &mut self,
+        query: &'a Query,
+        found: &mut dyn FnMut(&mut Self, Vec<Value<'a>>, Value<'a>) -> Flow,
+    ) -> Flow {
+        self.apart(|this| {
+            stack::with_paid_room(this.context.budget, || {
+                this.solve(&query.body, &mut |this| match this.head(query)? {
+                    Some((keys, value)) => found(this, keys, value),
+                    None => MORE,
+                })
+            })
+        })
+    }
+
+    /// The keys and the value of `query` at one of its solutions.
+    pub fn head(&mut self, query: &'a Query) -> Result<Option<(Vec<Value<'a>>, Value<'a>)>, Fault> {
+        let head = self.terms(&query.keys).and_then(|keys| Ok((keys, self.term(&query.value)?)));
+        self.context.place_doubt(query.value.span);
+        defined(head).map_err(|fault| fault.at(query.value.span))
+    }
+}

@@ -1,0 +1,166 @@
+//! The parser's cursor over tokens. The grammar is in the neighbouring files.
+
+use super::lexer::{Gap, Kind, Token, token_at};
+use crate::eval::file::Span;
+use crate::rego::stack;
+
+/// How deeply expressions may nest. Each key of a reference and each operator in a row is a level.
+const MAX_NESTING: usize = 200;
+
+/// How often, on average, a byte may be read. Ambiguous braces are read twice, and nesting
+/// multiplies that.
+const MAX_REREADING: usize = 64;
+
+const KEYWORDS: [&str; 11] =
+    ["as", "default", "else", "false", "import", "not", "null", "package", "some", "true", "with"];
+
+/// The keywords of Rego v1, which a v0 file has to import.
+pub(super) const FUTURE_KEYWORDS: [&str; 4] = ["contains", "every", "if", "in"];
+
+pub(super) struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+pub(super) type Parsed<T> = Result<T, SyntaxError>;
+
+pub(super) struct Parser<'t> {
+    pub text: &'t str,
+    file: usize,
+    pub token: Token<'t>,
+    /// Where the token before the current one ends.
+    pub previous_end: usize,
+    pub is_v0: bool,
+    pub imported_keywords: Vec<&'static str>,
+    depth: usize,
+    bytes_read: usize,
+}
+
+impl<'t> Parser<'t> {
+    pub fn new(text: &'t str, file: usize, is_v0: bool) -> Self {
+        let (token, imported_keywords) = (token_at(text, 0), Vec::new());
+        Self {
+            text,
+            file,
+            token,
+            previous_end: 0,
+            is_v0,
+            imported_keywords,
+            depth: 0,
+            bytes_read: 0,
+        }
+    }
+
+    pub fn advance(&mut self) -> Token<'t> {
+        let token = self.token;
+        self.resume_at(token.end());
+        token
+    }
+
+    /// Goes on reading tokens from this offset.
+    pub fn resume_at(&mut self, offset: usize) {
+        let next = token_at(self.text, offset);
+        self.bytes_read += next.end().saturating_sub(self.token.end());
+        (self.previous_end, self.token) = (offset, next);
+    }
+
+    /// Whether the current token is this punctuation or name.
+    pub fn is(&self, text: &str) -> bool {
+        self.token.text == text
+    }
+
+    /// Whether the current token is this one, with no space before it.
+    pub fn is_attached(&self, text: &str) -> bool {
+        self.is(text) && self.token.gap == Gap::None
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        self.is(text).then(|| self.advance()).is_some()
+    }
+
+    pub fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    /// Whether the current token is this keyword. One that starts a name, as in `default.size`, is not.
+    pub fn is_keyword(&self, word: &str) -> bool {
+        self.is(word) && self.is_at_keyword()
+    }
+
+    pub fn eat_keyword(&mut self, word: &str) -> bool {
+        self.is_keyword(word).then(|| self.advance()).is_some()
+    }
+
+    pub fn is_at_keyword(&self) -> bool {
+        let word = self.token.text;
+        let is_reserved = KEYWORDS.contains(&word)
+            || FUTURE_KEYWORDS.contains(&word) && (!self.is_v0 || self.has_imported(word));
+        is_reserved && !self.text[self.token.end()..].starts_with('.')
+    }
+
+    pub fn has_imported(&self, keyword: &str) -> bool {
+        self.imported_keywords.contains(&keyword)
+    }
+
+    /// Tries one reading of ambiguous text, and goes back if it fails.
+    pub fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let start = (self.token, self.previous_end);
+        parse(self).inspect_err(|_| (self.token, self.previous_end) = start)
+    }
+
+    /// Parses something that lies one level deeper.
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let depth = self.depth;
+        let parsed = self.deepen().and_then(|()| stack::with_room(|| parse(self)));
+        self.depth = depth;
+        parsed
+    }
+
+    /// Counts one more level until the end of the enclosing [`nested`](Self::nested).
+    pub fn deepen(&mut self) -> Parsed<()> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            Err(self.error(format!("expressions nest over {MAX_NESTING} levels deep")))
+        } else if self.bytes_read > self.text.len() * MAX_REREADING {
+            Err(self.error("these brackets can be read in too many ways"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn span(&self, start: usize, end: usize) -> Span {
+        Span { file: self.file, start, end }
+    }
+
+    /// From `start` to the end of the last token that was taken.
+    pub fn span_from(&self, start: usize) -> Span {
+        self.span(start, self.previous_end)
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> SyntaxError {
+        SyntaxError::new(self.span(self.token.start, self.token.end()), message)
+    }
+
+    pub fn expected(&self, what: &str) -> SyntaxError {
+        let found = match self.token.kind {
+            Kind::End => "the end of the file".to_owned(),
+            Kind::Number => "a number".to_owned(),
+            Kind::String | Kind::TemplateStart => "a string".to_owned(),
+            Kind::Invalid if self.is("\"") || self.is("`") => "a string with no end".to_owned(),
+            Kind::Invalid => format!("`{}`", self.token.text.escape_debug()),
+            Kind::Name | Kind::Punctuation => format!("`{}`", self.token.text),
+        };
+        self.error(format!("expected {what}, found {found}"))
+    }
+}
+
+impl SyntaxError {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+
+    /// Of the errors of two readings, the one that got further is likelier to be the author's.
+    pub fn or_further(self, other: Self) -> Self {
+        if other.span.start > self.span.start { other } else { self }
+    }
+}

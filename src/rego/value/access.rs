@@ -1,0 +1,271 @@
+//! Looks into collections: by key, and member by member.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::vague::Partial;
+use super::{
+    Array, Blur, Comparer, Context, Doubt, Member, Object, Outcome, Shape, Stop, Types, Vague,
+    Value,
+};
+use crate::eval::hidden::Truth;
+use crate::rego::syntax::ast::Collection;
+
+/// The members that a loop over a value visits.
+pub(in crate::rego) struct Entries<'a> {
+    source: Source<'a>,
+    pub blur: Option<(Blur, Doubt<'a>)>,
+}
+
+enum Source<'a> {
+    Array(Array<'a>),
+    Object(Object<'a>),
+    Set(Array<'a>),
+    Partial(Rc<Vague<'a>>),
+    Guessed(Vec<Member<'a>>),
+}
+
+impl<'a> Entries<'a> {
+    fn listed(&self) -> &[Member<'a>] {
+        match &self.source {
+            Source::Guessed(members) => members,
+            Source::Partial(vague) => match &vague.shape {
+                Shape::Partial(partial) => &partial.members,
+                _ => &[],
+            },
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.source {
+            Source::Array(items) | Source::Set(items) => items.len(),
+            Source::Object(object) => object.len(),
+            _ => self.listed().len(),
+        }
+    }
+
+    #[inline]
+    pub fn key(&self, index: usize) -> Value<'a> {
+        match &self.source {
+            Source::Array(_) => index.into(),
+            Source::Set(members) => members.at(index),
+            Source::Object(object) => object.key_at(index),
+            _ => self.listed()[index].key.clone(),
+        }
+    }
+
+    #[inline]
+    pub fn value(&self, index: usize) -> Value<'a> {
+        match &self.source {
+            Source::Array(items) | Source::Set(items) => items.at(index),
+            Source::Object(object) => object.value_at(index),
+            _ => self.listed()[index].value.clone(),
+        }
+    }
+
+    /// Why the member at this position may not be there.
+    #[inline]
+    pub fn doubt(&self, index: usize) -> Option<Doubt<'a>> {
+        self.listed().get(index)?.doubt.clone()
+    }
+
+    /// The positions that a message shows: the sure members if there are any, so that it says only what holds.
+    pub fn shown(&self) -> impl Iterator<Item = usize> {
+        let has_sure = (0..self.len()).any(|at| self.doubt(at).is_none());
+        (0..self.len()).filter(move |&at| !has_sure || self.doubt(at).is_none())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Member<'a>> {
+        (0..self.len()).map(|at| Member {
+            key: self.key(at),
+            value: self.value(at),
+            doubt: self.doubt(at),
+        })
+    }
+}
+
+impl<'a> Value<'a> {
+    /// Its members, unless it is sure to be no collection. A token may hold any number of members,
+    /// for which one unknown and doubtful member stands.
+    #[inline]
+    pub fn entries(&self) -> Option<Entries<'a>> {
+        let source = match self {
+            Self::Array(array) => Source::Array(array.clone()),
+            Self::Object(object) => Source::Object(object.clone()),
+            Self::Set(set) => Source::Set(set.to_array()),
+            Self::Hidden(_) | Self::Vague(_) => return self.hidden_entries(),
+            _ => return None,
+        };
+        Some(Entries { source, blur: None })
+    }
+
+    #[cold]
+    fn hidden_entries(&self) -> Option<Entries<'a>> {
+        let cause = self.cause().filter(|_| self.types().meets(Types::COLLECTION))?;
+        let doubted = |member| Member { doubt: Some(Rc::clone(&cause)), ..member };
+        let (source, blur) = match (self, self.as_shape()) {
+            (Self::Vague(vague), Some(Shape::Partial(partial))) => {
+                (Source::Partial(Rc::clone(vague)), partial.blur)
+            }
+            (_, Some(Shape::Choice(values))) => {
+                let all: Vec<_> = values.iter().filter_map(Self::entries).collect();
+                let members = all.iter().flat_map(Entries::iter).map(doubted);
+                (Source::Guessed(members.collect()), Some(Blur::Count))
+            }
+            _ => {
+                let any = Member {
+                    key: Self::unknown(&cause),
+                    value: Self::unknown(&cause),
+                    doubt: None,
+                };
+                (Source::Guessed(vec![doubted(any)]), Some(Blur::Count))
+            }
+        };
+        Some(Entries { source, blur: blur.map(|blur| (blur, cause)) })
+    }
+
+    /// `self[key]`. If that may be undefined, the context learns of the doubt.
+    #[inline]
+    pub fn get(&self, key: &Self, context: &mut Context<'a>) -> Outcome<'a> {
+        match (self, key) {
+            (Self::Object(_), Self::String(name)) => self.field(name, context),
+            (Self::Array(array), Self::Integer(index)) => usize::try_from(*index)
+                .ok()
+                .and_then(|index| array.get(index))
+                .ok_or(Stop::Undefined),
+            _ => self.search(key, context),
+        }
+    }
+
+    /// [`get`](Self::get) for a key that is a string.
+    #[inline]
+    pub fn field(&self, name: &str, context: &mut Context<'a>) -> Outcome<'a> {
+        match self {
+            Self::Object(object) => match object.field(name) {
+                Some(value) => return Ok(value),
+                None if object.hidden_key().is_none() => return Err(Stop::Undefined),
+                None => {}
+            },
+            Self::Set(_) | Self::Hidden(_) | Self::Vague(_) => {}
+            _ => return Err(Stop::Undefined),
+        }
+        self.search(&context.string(name)?, context)
+    }
+
+    fn search(&self, key: &Self, context: &mut Context<'a>) -> Outcome<'a> {
+        if let Some((values, cause)) = self.as_choice().zip(self.cause()) {
+            return context
+                .for_each_choice(values, cause, |context, value| value.get(key, context));
+        } else if let Some((keys, cause)) = key.as_choice().zip(key.cause()) {
+            return context.for_each_choice(keys, cause, |context, key| self.get(key, context));
+        }
+        let entries = self.entries().ok_or(Stop::Undefined)?;
+        let positions = self.positions_of(key, &entries, context);
+        match entries.find(key, positions, Entries::key, context)? {
+            Found::Surely(index) => Ok(entries.value(index)),
+            Found::Nowhere => Err(Stop::Undefined),
+            Found::Maybe(indexes, cause) => {
+                context.suspect(Rc::clone(&cause));
+                context
+                    .choice(indexes.into_iter().map(|index| entries.value(index)).collect(), cause)
+            }
+        }
+    }
+
+    /// The positions of all members whose key may equal `key`, and of few others.
+    fn positions_of(
+        &self,
+        key: &Self,
+        entries: &Entries<'a>,
+        context: &Context<'a>,
+    ) -> Positions<'_> {
+        let all = (0..entries.len(), &[][..]);
+        let partial = match (self, self.as_shape()) {
+            (Self::Array(_), _) if key.cause().is_none() => {
+                let index = key.integer().ok().and_then(|index| usize::try_from(index).ok());
+                return (index.map_or(0..0, |index| index..entries.len().min(index + 1)), &[]);
+            }
+            (Self::Object(object), _) if object.hidden_key().is_none() => None,
+            (Self::Set(_), _) => None,
+            (_, Some(Shape::Partial(partial))) if partial.collection != Collection::Array => {
+                Some(partial)
+            }
+            _ => return all,
+        };
+        let (mut comparer, mut range) = (Comparer::new(context.budget), 0..entries.len());
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
+            match comparer.compare(&entries.key(middle), key) {
+                Ordering::Less => range.start = middle + 1,
+                Ordering::Greater => range.end = middle,
+                Ordering::Equal => {
+                    range = middle..middle + 1;
+                    break;
+                }
+            }
+        }
+        match partial {
+            None | Some(Partial { blur: None, .. }) if comparer.doubt.is_none() => (range, &[]),
+            Some(Partial { blur: Some(Blur::Order), .. }) if key.as_token().is_some() => {
+                (range, &[])
+            }
+            Some(partial) if key.is_scalar() => (range, &partial.obscure),
+            _ => all,
+        }
+    }
+
+    /// `member in self`
+    pub fn has_member(&self, member: &Self, context: &mut Context<'a>) -> Outcome<'a> {
+        if let Some((values, cause)) = self.as_choice().zip(self.cause()) {
+            return context
+                .for_each_choice(values, cause, |context, v| v.has_member(member, context));
+        }
+        let Some(entries) = self.entries() else { return Ok(false.into()) };
+        let positions = match self.types() == Types::SET {
+            true => self.positions_of(member, &entries, context),
+            false => (0..entries.len(), &[][..]),
+        };
+        match entries.find(member, positions, Entries::value, context)? {
+            Found::Maybe(_, cause) => context.choice(vec![false.into(), true.into()], cause),
+            found => Ok(matches!(found, Found::Surely(_)).into()),
+        }
+    }
+}
+
+/// A range of positions, and some more.
+type Positions<'p> = (Range<usize>, &'p [usize]);
+
+enum Found<'a> {
+    Surely(usize),
+    Maybe(Vec<usize>, Doubt<'a>),
+    Nowhere,
+}
+
+impl<'a> Entries<'a> {
+    /// Where `part`, which is a member's key or value, equals `sought`.
+    #[inline]
+    fn find(
+        &self,
+        sought: &Value<'a>,
+        (range, more): Positions<'_>,
+        part: impl Fn(&Self, usize) -> Value<'a>,
+        context: &Context<'a>,
+    ) -> Outcome<'a, Found<'a>> {
+        let (mut candidates, mut cause) = (Vec::new(), None);
+        for index in range.chain(more.iter().copied()) {
+            context.budget.spend(1)?;
+            let own = part(self, index);
+            match (own.equals(sought, context.budget), self.doubt(index)) {
+                (Truth::No, _) => continue,
+                (Truth::Yes, None) => return Ok(Found::Surely(index)),
+                (_, None) if cause.is_none() => cause = Some(context.cause_among(&[sought, &own])?),
+                (_, doubt) => cause = cause.or(doubt),
+            }
+            candidates.push(index);
+        }
+        Ok(cause.map_or(Found::Nowhere, |cause| Found::Maybe(candidates, cause)))
+    }
+}

@@ -1,0 +1,72 @@
+//! Where a hidden value comes from, so that a finding can name the attribute and the expression.
+
+use std::rc::Rc;
+
+use super::{Array, Container, Context, Object, Value};
+use crate::eval::file::Span;
+use crate::eval::hidden::{Form, Hidden};
+
+/// A hidden value, which is also the reason why anything that depends on it is in doubt.
+pub(in crate::rego) type Doubt<'a> = Rc<Hidden<Origin<'a>>>;
+
+#[derive(Clone, Copy)]
+pub(in crate::rego) struct Origin<'a> {
+    /// The array or object of the input in which it stands, and its position there.
+    pub attribute: Option<(&'a Container<'a>, usize)>,
+    /// The first line of the policy whose answer depended on it.
+    pub line: Option<Span>,
+}
+
+impl<'a> Value<'a> {
+    /// A value of which nothing is known, because of `cause`.
+    pub fn unknown(cause: &Doubt<'a>) -> Self {
+        Self::Hidden(match cause.form {
+            Form::Unknown { sketch: None } => Rc::clone(cause),
+            _ => Rc::new(Hidden::unknown(cause.reason, cause.origin)),
+        })
+    }
+
+    /// Why it is itself hidden or vague, if it is.
+    #[inline]
+    pub fn cause(&self) -> Option<Doubt<'a>> {
+        match self {
+            Self::Hidden(hidden) => Some(Rc::clone(hidden)),
+            Self::Vague(vague) => Some(Rc::clone(&vague.cause)),
+            _ => None,
+        }
+    }
+
+    pub fn as_token(&self) -> Option<&str> {
+        match self {
+            Self::Hidden(hidden) if matches!(hidden.form, Form::Token(_)) => hidden.spelling(),
+            _ => None,
+        }
+    }
+
+    /// The first thing within it, however deep, that cannot be seen.
+    pub fn hidden_part(&self, context: &Context<'a>) -> Option<Doubt<'a>> {
+        let is_plain = match self {
+            Self::Array(Array::Built(built)) | Self::Object(Object::Built(built)) => {
+                &built.is_plain
+            }
+            Self::Set(set) => &set.0.is_plain,
+            Self::Array(Array::Read(read)) | Self::Object(Object::Read(read)) => &read.is_plain,
+            _ => return self.cause(),
+        };
+        if is_plain.get() {
+            return None;
+        }
+        context.budget.spend(1).ok()?;
+        let pending_reads = context.pending_reads.get();
+        let mut within = |part: Self| part.hidden_part(context);
+        let found = match self {
+            Self::Object(object) => {
+                object.iter().find_map(|(key, value)| within(key).or_else(|| within(value)))
+            }
+            _ => self.sequence().ok()?.find_map(&mut within),
+        };
+        // Whoever asks next must learn, too, that this passes over a pending value.
+        is_plain.set(found.is_none() && context.pending_reads.get() == pending_reads);
+        found
+    }
+}
