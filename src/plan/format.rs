@@ -30,6 +30,23 @@ pub(crate) static PLAN: Record<19> = Record {
     ],
 };
 
+/// The keys by which a policy that walks a whole plan knows the plan's own records.
+#[cfg_attr(not(feature = "rego"), allow(dead_code))]
+pub(crate) const RECORD_KEYS: [&str; 12] = [
+    "address",
+    "change",
+    "child_modules",
+    "expressions",
+    "mode",
+    "module",
+    "module_calls",
+    "resources",
+    "root_module",
+    "source",
+    "type",
+    "values",
+];
+
 // Changes
 
 pub(crate) static RESOURCE_CHANGE: Record<12> = Record {
