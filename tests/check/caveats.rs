@@ -4,12 +4,13 @@ use serde_json::json;
 
 use super::*;
 
-const QUIET: [(&str, &str); 2] = [
+const QUIET: [(&str, &str); 3] = [
     (
         "p.rego",
         "package zenfra\n\ndeny contains \"no\" if count(input.terraform.resource_changes) > 9\n",
     ),
     ("p.policy.hcl", "resource_policy \"*\" \"p\" {\n  enforce { condition = true }\n}\n"),
+    ("p.rego", "package main\n\ndeny contains \"no\" if count(input.resource_changes) > 9\n"),
 ];
 
 #[test]

@@ -3,6 +3,7 @@
 mod accidents;
 mod authoring;
 mod caveats;
+mod every_form;
 mod files;
 mod formats;
 mod memory;

@@ -78,7 +78,7 @@ pub fn test(args: &TestArgs) -> Result<ExitCode, Failure> {
 fn write_results(out: &mut fmt::Formatter<'_>, run: &TestRun, verbose: bool) -> fmt::Result {
     for (file, results) in run.by_file() {
         let passed = results.iter().filter(|test| test.outcome == TestOutcome::Passed).count();
-        writeln!(out, "{}: {passed} of {} passed", Printable(file), results.len())?;
+        writeln!(out, "{}", Printable(&format!("{file}: {passed} of {} passed", results.len())))?;
         for test in results {
             let name = Printable(&test.name);
             match &test.outcome {
