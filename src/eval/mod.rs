@@ -1,5 +1,8 @@
 //! What both policy languages stand on. Neither language is known here.
 
+// A build with one language leaves unused what only the other needs.
+#![cfg_attr(not(all(feature = "rego", feature = "hcl")), allow(dead_code, unused_imports))]
+
 pub(crate) mod address;
 pub(crate) mod budget;
 pub(crate) mod clock;
