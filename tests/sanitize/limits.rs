@@ -83,7 +83,9 @@ fn the_input_may_be_64_mib() {
 /// A plan with `length` characters that hardly compress.
 fn noise(length: usize) -> String {
     let mut random = fastrand::Rng::with_seed(8);
-    let text: String = std::iter::repeat_with(|| random.alphanumeric()).take(length).collect();
+    // Letters would be read as base64, which is slow without optimisation.
+    let signs = b"0123456789!#$%&'()*,;<>?@[]^{|}~";
+    let text: String = (0..length).map(|_| char::from(signs[random.usize(..32)])).collect();
     plan_after(&format!(r#""{text}""#), "false")
 }
 
