@@ -4,9 +4,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::assemble::Assemble;
+use super::hidden::Hidden;
 use super::layout::{self, FULL, separate, write_or_null};
 use super::parts::Marker;
-use super::{Attachments, Error, INPUT_VERSION, hidden};
+use super::{Attachments, Error, INPUT_VERSION};
 use crate::context::{Commit, Run, Stack};
 use crate::custom::Collection;
 use crate::json::{Node, Sink};
@@ -20,6 +21,7 @@ pub(super) struct Contents<'a> {
     pub(super) attachments: &'a Attachments,
     pub(super) reports: &'a [(&'a str, Node<'a>)],
     pub(super) key: &'a Key,
+    pub(super) hidden: Hidden<'a>,
     /// What the plan says of itself, if it was sanitized before.
     pub(super) marker: Option<Marker<'a>>,
 }
@@ -62,7 +64,7 @@ impl Assemble for Contents<'_> {
                 out.put(br#","hidden":"#);
                 match self.marker {
                     Some(marker) => marker.hidden.write_compact(out),
-                    None => hidden::write(self.plan, edited, self.key, out),
+                    None => self.hidden.write(out),
                 }
                 out.put(b"}\n");
             }

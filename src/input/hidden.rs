@@ -1,24 +1,65 @@
 //! Writes `hidden`: what a policy engine must know, beside the values, to tell which of them it
 //! cannot see. It holds no value of the plan.
 
+use std::sync::OnceLock;
+
 use super::layout::separate;
 use super::references;
 use crate::json::{Node, Sink};
 use crate::plan::{Plan, Setting};
 use crate::sanitize::{Edited, Key};
 
-pub(super) fn write(plan: &Plan<'_>, edited: Edited<'_>, key: &Key, out: &mut impl Sink) {
-    let [first, second] = key.boolean_tokens().map(|token| token.spell());
-    out.put_all([br#"{"booleans":[""#, &first, br#"",""#, &second, br#""],"configured":{"#]);
-    write_configured(plan, out);
-    out.put(br#"},"references":{"#);
-    references::write(plan, out);
-    out.put(br#"},"actions":["#);
-    for (index, address) in plan.invoked_actions().enumerate() {
-        separate(index, out);
-        edited.write(address.span().range(), out);
+/// The value of `hidden`. It is worked out when it is measured, and kept until it is written.
+pub(super) struct Hidden<'a> {
+    plan: &'a Plan<'a>,
+    edited: Edited<'a>,
+    key: &'a Key,
+    /// Deep modules with long names make it far larger than the plan, so no more than this is kept.
+    limit: usize,
+    text: OnceLock<Vec<u8>>,
+}
+
+impl<'a> Hidden<'a> {
+    pub(super) fn new(plan: &'a Plan<'a>, edited: Edited<'a>, key: &'a Key, limit: usize) -> Self {
+        Self { plan, edited, key, limit, text: OnceLock::new() }
     }
-    out.put(b"]}");
+
+    /// Writes all of it, or else more than the limit.
+    pub(super) fn write(&self, out: &mut impl Sink) {
+        out.put(self.text.get_or_init(|| {
+            let mut text = UpToLimit { text: Vec::new(), limit: self.limit };
+            self.work_out(&mut text);
+            text.text
+        }));
+    }
+
+    fn work_out(&self, out: &mut impl Sink) {
+        let [first, second] = self.key.boolean_tokens().map(|token| token.spell());
+        out.put_all([br#"{"booleans":[""#, &first, br#"",""#, &second, br#""],"configured":{"#]);
+        write_configured(self.plan, out);
+        out.put(br#"},"references":{"#);
+        references::write(self.plan, out);
+        out.put(br#"},"actions":["#);
+        for (index, address) in self.plan.invoked_actions().enumerate() {
+            separate(index, out);
+            self.edited.write(address.span().range(), out);
+        }
+        out.put(b"]}");
+    }
+}
+
+/// Takes no more once it has passed its limit.
+struct UpToLimit {
+    text: Vec<u8>,
+    limit: usize,
+}
+
+impl Sink for UpToLimit {
+    fn put(&mut self, bytes: &[u8]) {
+        if self.text.len() <= self.limit {
+            self.text.put(bytes);
+        }
+    }
 }
 
 /// For each resource of the configuration, the settings that may be known only after apply.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::assemble::Assemble;
 use super::contents::Contents;
+use super::hidden::Hidden;
 use super::layout::FULL;
 use super::parts::{self, Marker};
 use super::whole_plan::{MARKER, WholePlan};
@@ -239,12 +240,14 @@ impl Sanitizer {
 
         let mut explanation = self.explain.then(|| redaction.explain(plan, &reports));
         let limit = limits.input.min(source::MAX_SIZE);
+        let hidden = Hidden::new(plan, redaction.plan(plan), key, limit);
         let (shape, bytes, left_out) = if selection.is_plan() {
             let whole = WholePlan {
                 plan,
                 edited: redaction.plan(plan),
                 selection,
                 key,
+                hidden,
                 part_size: tuning.task_size,
             };
             explanation.iter_mut().for_each(|explanation| whole.explain(explanation));
@@ -258,6 +261,7 @@ impl Sanitizer {
                 attachments,
                 reports: &reports,
                 key,
+                hidden,
                 marker,
             };
             (Shape::Input, contents.assemble(size, limit, tuning)?, Vec::new())

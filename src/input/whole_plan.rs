@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Error;
 use super::assemble::Assemble;
-use super::{Error, hidden};
+use super::hidden::Hidden;
 use crate::json::{Node, Sink};
 use crate::plan::Plan;
 use crate::sanitize::{Edited, Explanation, Key, Selection};
@@ -16,6 +17,7 @@ pub(super) struct WholePlan<'a> {
     pub(super) edited: Edited<'a>,
     pub(super) selection: &'a Selection,
     pub(super) key: &'a Key,
+    pub(super) hidden: Hidden<'a>,
     /// About how much text one part has.
     pub(super) part_size: usize,
 }
@@ -79,7 +81,7 @@ impl Assemble for WholePlan<'_> {
                     format!(r#"{{"{MARKER}":{{"kek_id":{key_id},"version":"v1","hidden":"#)
                         .as_bytes(),
                 );
-                hidden::write(self.plan, self.edited, self.key, out);
+                self.hidden.write(out);
                 out.put(b"}");
             }
             Part::Literal(text) => out.put(text.as_bytes()),

@@ -55,6 +55,15 @@ pub(super) fn is_like_a_password(text: &str) -> bool {
     classes.into_iter().chain([has_symbol]).filter(|&has| has).count() >= 3 || is_random(text)
 }
 
+/// Whether `word` is long, and has capitals, small letters and digits in no order.
+pub(super) fn is_like_a_key(word: &str) -> bool {
+    let classes: [fn(&u8) -> bool; 3] =
+        [u8::is_ascii_uppercase, u8::is_ascii_digit, u8::is_ascii_lowercase];
+    word.len() >= 16
+        && classes.iter().all(|class| word.as_bytes().iter().any(class))
+        && is_random(word)
+}
+
 /// Whether `text` says where a secret is, or that there is none, rather than being one.
 pub(super) fn is_reference(text: &str) -> bool {
     const KEYWORDS: [&str; 15] = [
@@ -136,6 +145,7 @@ fn is_region(text: &str) -> bool {
         && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
         && text.bytes().rev().take(3).filter(u8::is_ascii_digit).count() == 1
         && text.bytes().filter(u8::is_ascii_digit).count() == 1
+        && (text.contains('-') || text[..text.len() - 1].ends_with("us"))
         && DIRECTIONS.iter().any(|direction| text.contains(direction))
 }
 

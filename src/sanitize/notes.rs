@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::detect::{self, Digest, Finding, Quote, Suspect, Telling};
 use super::edit::{self, Edit, Replacement};
-use super::marks::{self, Effect, Hit};
+use super::marks::{self, Effect, Hit, Step};
 use super::secrets::{Evidence, Scope, Secrets};
 use super::site::Site;
-use super::{Job, Reason};
+use super::{Job, Reason, appearance};
 use crate::json::{Document, JsonError, Node, Span};
 
 /// A value whose strings and keys are to be searched for copies.
@@ -186,9 +186,18 @@ impl<'d> Notes<'d> {
     fn note_strings(&mut self, value: Node<'d>, evidence: Evidence, scope: Scope) {
         let is_inside = evidence == Evidence::Variable && value.is_container();
         let evidence = if is_inside { Evidence::InVariable } else { evidence };
-        value.each_leaf(&mut |leaf| {
-            leaf.as_str().into_iter().for_each(|text| self.secrets.note(&text, evidence, scope));
-        });
+        if let Some(text) = value.as_str() {
+            self.secrets.note(&text, evidence, scope);
+        }
+        for (step, inner) in Step::each(value) {
+            // The keys of a sensitive map are mostly names, but may be the secret.
+            if let Step::Key(key) = step
+                && appearance::is_like_a_key(&key)
+            {
+                self.secrets.note(&key, Evidence::Part, scope);
+            }
+            self.note_strings(inner, evidence, scope);
+        }
     }
 
     fn follow_marks(&mut self, site: &Site<'_, 'd>) -> Result<(), JsonError> {

@@ -39,8 +39,8 @@ pub(super) enum Scope {
 pub(super) enum Evidence {
     /// It holds a secret, so that its digest would give that away.
     HoldsOne,
-    /// It stands inside a secret that is JSON.
-    InJson,
+    /// It is a part of a secret, such as a string of one that is JSON.
+    Part,
     /// It is a line of a key file.
     KeyLine,
     /// It lies in a marked value.
@@ -70,17 +70,17 @@ impl Reach {
     /// Being marked is weak evidence: sensitive objects hold regions, and AWS marks the value of
     /// every parameter. So a string that is plainly ordinary needs more to be sought elsewhere.
     fn of(text: &str, evidence: Evidence) -> Self {
-        use Evidence::{HoldsOne, InJson, InVariable, Marked, Recognized, Variable};
+        use Evidence::{HoldsOne, InVariable, Marked, Part, Recognized, Variable};
 
         if evidence == HoldsOne {
             return Self::Nowhere;
         }
         let is_word = || text.bytes().all(|byte| byte.is_ascii_lowercase());
         match (Ordinary::of(text), evidence) {
-            (None, InJson) if is_word() => return Self::Nowhere,
+            (None, Part) if is_word() => return Self::Nowhere,
             (Some(Ordinary::Commonplace), Recognized) if is_word() => return Self::Exact,
-            (Some(Ordinary::Commonplace), _) => return Self::Nowhere,
             (None, _) | (_, Recognized) | (Some(Ordinary::Name), Variable) => {}
+            (Some(Ordinary::Commonplace), _) => return Self::Nowhere,
             (Some(Ordinary::Name), Marked | InVariable) if is_secret_in_words(text) => {}
             (Some(_), Marked) if text.len() >= SHORT => return Self::Own,
             (Some(_), _) => return Self::Nowhere,
@@ -90,7 +90,7 @@ impl Reach {
             TINY.. if appearance::is_like_a_password(text) => Self::Everywhere,
             SHORT.. if matches!(evidence, Variable | InVariable) => Self::Everywhere,
             SHORT.. => Self::Near,
-            _ if evidence == InJson => Self::Nowhere,
+            _ if evidence == Part => Self::Nowhere,
             _ => Self::Exact,
         }
     }
@@ -135,9 +135,10 @@ impl Secrets {
         {
             return;
         }
+        let index = self.list.len();
         self.add(text, evidence, scope);
-        if self.list[self.list.len() - 1].reach == Reach::Everywhere {
-            self.widespread.insert(hash, self.list.len() - 1);
+        if self.list.len() > index && self.list[index].reach == Reach::Everywhere {
+            self.widespread.insert(hash, index);
         }
         let trimmed = text.trim_ascii();
         if trimmed.len() < text.len() {
@@ -148,28 +149,45 @@ impl Secrets {
         }
         if trimmed.starts_with(['{', '[']) && trimmed.ends_with(['}', ']']) {
             Quote::each_value(trimmed, |_, part| {
-                self.note_at(depth + 1, part, Evidence::InJson, scope)
+                self.note_at(depth + 1, part, Evidence::Part, scope)
             });
-        } else if memchr::memchr(b'\n', trimmed.as_bytes()).is_some() {
-            let lines: Vec<_> = key_lines(trimmed).collect();
-            lines.iter().for_each(|line| self.add(line, Evidence::KeyLine, scope));
-            self.add(&lines.concat(), Evidence::Marked, scope);
         } else if let Some(decoded) = from_base64(trimmed) {
             self.note_at(depth + 1, &decoded, evidence, scope);
+        } else if self.list.get(index).is_some_and(|secret| secret.reach == Reach::Everywhere) {
+            self.note_keys_in(trimmed, scope);
         }
     }
 
+    /// Notes the words of a secret `text` that look like keys, and the lines of a key file, by
+    /// which that is known when it is indented again or has its lines joined.
+    fn note_keys_in(&mut self, text: &str, scope: Scope) {
+        let is_in_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '+');
+        if text.chars().all(is_in_word) {
+            return;
+        }
+        let mut joined = String::new();
+        for line in private_lines(text) {
+            if line.len() < text.len() && is_key_line(line) {
+                self.add(line, Evidence::KeyLine, scope);
+                joined += line;
+            } else {
+                let keys =
+                    line.split(|c| !is_in_word(c)).filter(|word| appearance::is_like_a_key(word));
+                keys.for_each(|key| self.add(key, Evidence::Part, scope));
+            }
+        }
+        self.add(&joined, Evidence::Marked, scope);
+    }
+
     fn add(&mut self, text: &str, evidence: Evidence, scope: Scope) {
-        if text.len() >= SHORTEST {
-            let start = self.texts.len();
+        let reach =
+            Some(text).filter(|text| text.len() >= SHORTEST).map(|it| Reach::of(it, evidence));
+        // An ordinary part of a secret is not even worth its digests.
+        if let Some(reach) = reach.filter(|&it| it != Reach::Nowhere || evidence != Evidence::Part)
+        {
             self.texts.push_str(text);
-            let reach = Reach::of(text, evidence);
-            self.list.push(Secret {
-                text: start..self.texts.len(),
-                reach,
-                scope,
-                is_line: evidence == Evidence::KeyLine,
-            });
+            let text = self.texts.len() - text.len()..self.texts.len();
+            self.list.push(Secret { text, reach, scope, is_line: evidence == Evidence::KeyLine });
         }
     }
 
@@ -194,20 +212,25 @@ impl Secrets {
     }
 }
 
-/// The lines of a key file that hold its key, by which it is known when it is indented again.
-fn key_lines(file: &str) -> impl Iterator<Item = &str> {
+/// The lines of `text` but for those of certificates and public keys.
+fn private_lines(text: &str) -> impl Iterator<Item = &str> {
     let mut is_public = false;
-    file.lines().map(str::trim_ascii).filter(move |line| {
+    text.lines().map(str::trim_ascii).filter(move |line| {
         if line.starts_with("-----") {
             is_public = line.starts_with("-----BEGIN")
                 && (line.contains("CERTIFICATE") || line.contains("PUBLIC"));
         }
-        let digits = line.trim_end_matches('=');
-        !is_public
-            && line.len() >= 20
-            && digits.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_".contains(&byte))
-            && appearance::is_random(line)
+        // An SSH public key starts so, after the name of its algorithm.
+        !is_public && !line.contains(" AAAA")
     })
+}
+
+fn is_key_line(line: &str) -> bool {
+    let is_digit =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+    line.len() >= 20
+        && line.trim_end_matches('=').bytes().all(is_digit)
+        && appearance::is_random(line)
 }
 
 /// The text that `secret` encodes. What gzip holds is left to the detectors, as it may be huge.

@@ -156,6 +156,18 @@ fn a_copy_becomes_the_token_of_its_secret_and_the_text_around_it_stays() {
         ("in XML", r#"["Se<cr&et1"]"#, r#""<a>Se&lt;cr&amp;et1</a>""#, r#""<a>«"Se<cr&et1"»</a>""#),
         ("without its line end", r#"["Secret-1\n"]"#, r#""Secret-1!""#, r#""«"Secret-1"»!""#),
         ("a string of JSON", r#"["{\"a\":\"Secret-1\"}"]"#, r#""Secret-1""#, r#""«"Secret-1"»""#),
+        (
+            "a word of a script",
+            r#"["run /in/Zx8Qw2Lm9Rt4Vb7N now"]"#,
+            r#""run Zx8Qw2Lm9Rt4Vb7N""#,
+            r#""run «"Zx8Qw2Lm9Rt4Vb7N"»""#,
+        ),
+        (
+            "the key of a map",
+            r#"{"Zx8Qw2Lm9Rt4Vb7N":1}"#,
+            r#""Zx8Qw2Lm9Rt4Vb7N""#,
+            r#""«"Zx8Qw2Lm9Rt4Vb7N"»""#,
+        ),
         ("decoded", r#"["U2VjcmV0LTE="]"#, r#""Secret-1""#, r#""«"Secret-1"»""#),
         (
             "in hex",

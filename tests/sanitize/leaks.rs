@@ -66,12 +66,7 @@ fn only_secrets_without_evidence_are_left_and_nothing_ordinary_is_hidden() {
             let secrets = plan.secrets.into_iter().filter(|it| readable.gives_away(&it.value));
             left.extend(secrets.map(|secret| format!("{} ({})", secret.value, secret.evidence)));
         }
-        let expected = [
-            // An output of another state, which arrives without its mark and has no telling name.
-            "CANARY-ingest-8Hv2pNk6Zd (none)",
-            // The digest of an old value that the plan knows only as a part of a script.
-            "CANARY-vpn-4Jm8Qx2Wd (none)",
-        ];
-        assert_eq!(Vec::from_iter(left), expected, "{shape}");
+        // An output of another state, which arrives without its mark and has no telling name.
+        assert_eq!(Vec::from_iter(left), ["CANARY-ingest-8Hv2pNk6Zd (none)"], "{shape}");
     }
 }

@@ -1,6 +1,6 @@
 //! Finds, with vector instructions, the few places in a text that deserve a closer look.
 //!
-//! A telling name ends in one of a few groups of three letters. A key, a digest or base64 is a
+//! A telling name is known by three of its last letters. A key, a digest or base64 is a
 //! long word that has capitals or is unbroken. Most of a plan has neither.
 
 use std::ops::Range;
@@ -16,8 +16,10 @@ pub(super) const SHORTEST_WORD: usize = 11;
 const UNBROKEN: usize = 20;
 
 const BLOCK: usize = 64;
-/// A block is read together with what follows an ending that starts at its last byte.
-const WINDOW: usize = BLOCK + 4;
+/// How many bytes at the end of a name are looked at.
+const ENDING: usize = 6;
+/// A block is read together with an ending that starts at its last byte, and two bytes after that.
+const WINDOW: usize = BLOCK + ENDING + 1;
 /// Setting this bit makes a letter lower case.
 const LOWER: u8 = 0x20;
 
@@ -46,6 +48,13 @@ pub(super) fn is_in_word(byte: u8) -> bool {
 fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMut(Clue)) {
     let mut words = Words { start: range.start, ..Words::default() };
     let mut padded;
+    for end in range.start + 2..(range.start + ENDING).min(range.end + 1) {
+        if text[end - 1].is_ascii_alphabetic()
+            && !text.get(end).is_some_and(u8::is_ascii_alphabetic)
+        {
+            visit(Clue::NameEnd(end));
+        }
+    }
     // A word at the very end is seen to end at the byte after it.
     for start in (range.start..range.end + 1).step_by(BLOCK) {
         let window = match text[start..].first_chunk() {
@@ -58,13 +67,15 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
         };
         let in_range = u64::MAX >> (BLOCK - 1).saturating_sub(range.end - start);
         let block = load(simd, window, 0);
-        let [names, landmarks] = endings(simd, window);
+        let (names, landmarks) = (name_endings(simd, window), landmark_endings(simd, window));
         let word_ends = words.ends(block);
         if (names | landmarks | word_ends) & in_range != 0 {
             let is_inside = |end: &usize| *end <= range.end;
-            let ends = |bits| ones(bits).map(|bit| start + bit + 3).take_while(is_inside);
-            ends(names).for_each(|end| visit(Clue::NameEnd(end)));
-            ends(landmarks).for_each(|end| visit(Clue::LandmarkEnd(end)));
+            let ends = |bits, len: usize| {
+                ones(bits).map(move |bit| start + bit + len).take_while(is_inside)
+            };
+            ends(names, ENDING).for_each(|end| visit(Clue::NameEnd(end)));
+            ends(landmarks, 3).for_each(|end| visit(Clue::LandmarkEnd(end)));
             for bit in ones(word_ends & in_range) {
                 visit(Clue::Word(words.start_before(start, bit)..start + bit));
             }
@@ -73,69 +84,124 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
     }
 }
 
-/// Where the last three bytes of a telling name, and of a landmark, may start.
+/// Where the last [`ENDING`] bytes of a telling name may start.
 #[inline(always)]
-fn endings<S: Simd>(simd: S, window: &[u8; WINDOW]) -> [u64; 2] {
+fn name_endings<S: Simd>(simd: S, window: &[u8; WINDOW]) -> u64 {
+    let mut fitting = u8x64::splat(simd, 0);
+    for group in &GROUPS {
+        let mut fits = u8x64::splat(simd, u8::MAX);
+        for (table, place) in group.tables.iter().zip(group.places) {
+            let bytes = load(simd, window, ENDING - 1 - place);
+            fits &= u8x64::load_array_ref(simd, table).swizzle_dyn_within_blocks(bytes & 15);
+        }
+        fitting |= fits;
+    }
+    let (last, next) = (load(simd, window, ENDING - 1), load(simd, window, ENDING));
+    let names = fitting.simd_ne(0).to_bitmask() & letters(last) & !letters(next);
+    if names == 0 {
+        return 0;
+    }
+    let is_joiner = (next.simd_eq(b'_') | next.simd_eq(b'-')).to_bitmask();
+    names
+        & letters(load(simd, window, ENDING - 2))
+        & !(is_joiner & letters(load(simd, window, ENDING + 1)))
+}
+
+/// Where the last three bytes of a landmark start.
+#[inline(always)]
+fn landmark_endings<S: Simd>(simd: S, window: &[u8; WINDOW]) -> u64 {
     let (first, second, third) =
         (load(simd, window, 0), load(simd, window, 1), load(simd, window, 2));
-    let (next, after_next) = (load(simd, window, 3), load(simd, window, 4));
-
-    let mut fitting = u8x64::splat(simd, 0);
-    for [of_first, of_second, of_third] in &NAME_TABLES {
-        fitting |= look_up(simd, of_first, first)
-            & look_up(simd, of_second, second)
-            & look_up(simd, of_third, third);
-    }
-    let mut names = fitting.simd_ne(0).to_bitmask() & letters(third) & !letters(next);
-    if names != 0 {
-        let is_joiner = (next.simd_eq(b'_') | next.simd_eq(b'-')).to_bitmask();
-        names &= letters(second) & !(is_joiner & letters(after_next));
-    }
-
-    let mut landmarks = 0;
+    let mut found = 0;
     for landmark in &LANDMARKS {
-        let [a, b, c] = ending(landmark.text);
-        landmarks |= (first.simd_eq(a) & second.simd_eq(b) & third.simd_eq(c)).to_bitmask();
+        if let [.., a, b, c] = *landmark.text.as_bytes() {
+            found |= (first.simd_eq(a) & second.simd_eq(b) & third.simd_eq(c)).to_bitmask();
+        }
     }
-    [names, landmarks]
+    found
 }
 
-/// The entry of `table`, which repeats every 16 bytes, for the low four bits of each of `bytes`.
-#[inline(always)]
-fn look_up<S: Simd>(simd: S, table: &[u8; BLOCK], bytes: u8x64<S>) -> u8x64<S> {
-    u8x64::load_array_ref(simd, table).swizzle_dyn_within_blocks(bytes & 15)
+/// Up to eight endings of names, each with a bit. More share those bits, which costs only false alarms.
+#[derive(Clone, Copy)]
+struct Group {
+    /// Which bytes are looked at, counted from the end of the name.
+    places: [usize; 3],
+    /// For each place and the low four bits of the byte there, which are the same in either case:
+    /// the endings that it fits. A table repeats every 16 bytes.
+    tables: [[u8; BLOCK]; 3],
 }
 
-/// Each distinct ending of a telling name has one bit in one of these sets of three tables. A table
-/// has that bit at the low four bits of the ending's letter, which are the same in either case.
-/// Endings share bits once there are more than 32, which costs only false alarms.
-const NAME_TABLES: [[[u8; BLOCK]; 3]; 4] = {
-    let (mut tables, mut count, mut row) = ([[[0; BLOCK]; 3]; 4], 0, 0);
+/// Short last words are known by their last three letters. Those of longer ones are too common,
+/// as in `region` and `authorization`, so letters further apart are taken.
+const GROUPS: [Group; 5] = {
+    let [short, long] = [
+        Group { places: [0, 1, 2], tables: [[0; BLOCK]; 3] },
+        Group { places: [0, 2, 5], tables: [[0; BLOCK]; 3] },
+    ];
+    let mut groups = [short, short, long, long, long];
+    let (mut counts, mut row) = ([0; 2], 0);
     while row < NAMES.len() {
-        let [a, b, c] = ending(NAMES[row].0);
-        let mut earlier = 0;
-        while !matches!(ending(NAMES[earlier].0), [x, y, z] if x == a && y == b && z == c) {
-            earlier += 1;
+        let words = NAMES[row].0.as_bytes();
+        let is_long = last_word_len(words) > 4;
+        let (first, len) = if is_long { (2, 3) } else { (0, 2) };
+        let mut group = first;
+        while group < first + len && !groups[group].has(words) {
+            group += 1;
         }
-        let mut entry = 0;
-        while earlier == row && entry < 3 * BLOCK {
-            let (letter, index) = (entry / BLOCK, entry % BLOCK);
-            let fits = index % 16 == [a, b, c][letter] as usize % 16;
-            tables[count / 8 % tables.len()][letter][index] |= (fits as u8) << (count % 8);
-            entry += 1;
+        if group == first + len {
+            let count = &mut counts[is_long as usize];
+            groups[first + *count / 8 % len].add(words, 1 << (*count % 8));
+            *count += 1;
         }
-        count += (earlier == row) as usize;
         row += 1;
     }
-    tables
+    groups
 };
 
-const fn ending(text: &str) -> [u8; 3] {
-    match *text.as_bytes() {
-        [.., a, b, c] => [a, b, c],
-        [b, c] => [b'_', b, c],
-        _ => panic!("a row has at least two bytes"),
+impl Group {
+    const fn add(&mut self, words: &[u8], bit: u8) {
+        let mut entry = 0;
+        while entry < 3 * BLOCK {
+            let (table, index) = (entry / BLOCK, entry % BLOCK);
+            if may_stand(words, self.places[table]) >> (index % 16) & 1 == 1 {
+                self.tables[table][index] |= bit;
+            }
+            entry += 1;
+        }
     }
+
+    /// Whether one of its endings fits every spelling of `words`.
+    const fn has(&self, words: &[u8]) -> bool {
+        let (mut bits, mut entry) = (u8::MAX, 0);
+        while entry < 3 * 16 {
+            let (table, index) = (entry / 16, entry % 16);
+            if may_stand(words, self.places[table]) >> index & 1 == 1 {
+                bits &= self.tables[table][index];
+            }
+            entry += 1;
+        }
+        bits != 0
+    }
+}
+
+/// A bit for the low four bits of each byte that may stand at `place` from the end of `words`.
+const fn may_stand(words: &[u8], place: usize) -> u16 {
+    const JOINERS: u16 = 1 << (b'_' % 16) | 1 << (b'-' % 16) | 1 << (b'.' % 16) | 1 << (b' ' % 16);
+    match last_word_len(words) {
+        len if place < len => 1 << (words[words.len() - 1 - place] % 16),
+        len if place == len && len < words.len() => {
+            JOINERS | 1 << (words[words.len() - 2 - len] % 16)
+        }
+        _ => u16::MAX,
+    }
+}
+
+const fn last_word_len(words: &[u8]) -> usize {
+    let mut len = 0;
+    while len < words.len() && words[words.len() - 1 - len] != b' ' {
+        len += 1;
+    }
+    len
 }
 
 /// What the blocks so far say about the word that is still open.

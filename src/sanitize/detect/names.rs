@@ -22,46 +22,46 @@ pub(in crate::sanitize) enum Telling {
 
 use Telling::{Always, EachIfRandom, IfRandom, Never, UnlessNamed};
 
-/// To cover another name, add a row: its last words, in lower case and run together. The longest
-/// row that fits decides. A row of up to four letters must be a word of its own, so that `bypass`
+/// To cover another name, add a row: its last words, in lower case. A name may join them in any
+/// way or run them together, and the longest row that fits decides. A row of up to four letters must be a word of its own, so that `bypass`
 /// is no `pass`, while a longer one also ends `PGPASSWORD`.
 pub(super) const NAMES: &[(&str, Telling)] = &[
     ("password", Always),
     ("passwd", Always),
     ("passphrase", Always),
     ("passcode", Always),
-    ("passwordhash", Always),
+    ("password hash", Always),
     ("pass", Always),
-    ("requirepass", Always),
-    ("masterauth", Always),
+    ("require pass", Always),
+    ("master auth", Always),
     ("pwd", Always),
     ("pw", Always),
-    ("bindpw", Always),
-    ("rootpw", Always),
+    ("bind pw", Always),
+    ("root pw", Always),
     ("psk", Always),
     ("secret", Always),
-    ("secretstring", Always),
-    ("secretvalue", Always),
-    ("secretdata", Always),
-    ("securevalue", Always),
-    ("authstring", Always),
+    ("secret string", Always),
+    ("secret value", Always),
+    ("secret data", Always),
+    ("secure value", Always),
+    ("auth string", Always),
     ("token", Always),
     ("authorization", IfRandom),
     ("bearer", IfRandom),
-    ("accesskey", Always),
-    ("accountkey", Always),
-    ("apikey", Always),
-    ("appkey", Always),
-    ("authkey", Always),
-    ("licensekey", Always),
-    ("privatekey", Always),
-    ("privatekeypem", Always),
-    ("privatekeybase", Always),
-    ("secretkey", Always),
-    ("secretkeybase", Always),
-    ("sharedkey", Always),
+    ("access key", Always),
+    ("account key", Always),
+    ("api key", Always),
+    ("app key", Always),
+    ("auth key", Always),
+    ("license key", Always),
+    ("private key", Always),
+    ("private key pem", Always),
+    ("private key base", Always),
+    ("secret key", Always),
+    ("secret key base", Always),
+    ("shared key", Always),
     ("key", IfRandom),
-    ("keydata", IfRandom),
+    ("key data", IfRandom),
     ("basic", IfRandom),
     ("auth", IfRandom),
     ("credential", IfRandom),
@@ -73,44 +73,44 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("passwords", EachIfRandom),
     ("secrets", EachIfRandom),
     ("tokens", EachIfRandom),
-    ("apikeys", EachIfRandom),
+    ("api keys", EachIfRandom),
     // Kubernetes names the object that holds a secret.
-    ("existingsecret", UnlessNamed),
-    ("pullsecret", UnlessNamed),
-    ("tlssecret", UnlessNamed),
-    ("credentialssecret", UnlessNamed),
+    ("existing secret", UnlessNamed),
+    ("pull secret", UnlessNamed),
+    ("tls secret", UnlessNamed),
+    ("credentials secret", UnlessNamed),
     // These make a request safe to repeat.
-    ("clienttoken", IfRandom),
-    ("creationtoken", Never),
-    ("idempotencytoken", Never),
-    ("httptokens", Never),
+    ("client token", IfRandom),
+    ("creation token", Never),
+    ("idempotency token", Never),
+    ("http tokens", Never),
     // Keys in the sense of a table or a bucket.
-    ("hashkey", Never),
-    ("rangekey", Never),
-    ("partitionkey", Never),
-    ("rowkey", Never),
-    ("objectkey", Never),
-    ("filekey", Never),
-    ("tagkey", Never),
-    ("labelkey", Never),
-    ("routekey", Never),
-    ("topologykey", Never),
+    ("hash key", Never),
+    ("range key", Never),
+    ("partition key", Never),
+    ("row key", Never),
+    ("object key", Never),
+    ("file key", Never),
+    ("tag key", Never),
+    ("label key", Never),
+    ("route key", Never),
+    ("topology key", Never),
     // Public keys, and keys that a service holds and that are given by their id.
-    ("publickeydata", Never),
-    ("authorizedkey", Never),
-    ("gpgkey", Never),
-    ("pgpkey", Never),
-    ("sitekey", Never),
-    ("cryptokey", Never),
-    ("managedkey", Never),
-    ("publickey", Never),
-    ("pubkey", Never),
-    ("sshkey", Never),
-    ("hostkey", Never),
-    ("kmskey", Never),
+    ("public key data", Never),
+    ("authorized key", Never),
+    ("gpg key", Never),
+    ("pgp key", Never),
+    ("site key", Never),
+    ("crypto key", Never),
+    ("managed key", Never),
+    ("public key", Never),
+    ("pub key", Never),
+    ("ssh key", Never),
+    ("host key", Never),
+    ("kms key", Never),
     // nginx
-    ("proxypass", Never),
-    ("cgipass", Never),
+    ("proxy pass", Never),
+    ("cgi pass", Never),
 ];
 
 impl Telling {
@@ -197,10 +197,13 @@ static NAMES_INDEX: Index = {
     let mut index = Index { with_letter: [[0; 32]; LONGEST_ROW], starting: [0; LONGEST_ROW] };
     let mut row = 0;
     while row < NAMES.len() {
-        let (letters, mut place) = (NAMES[row].0.as_bytes(), 0);
-        while place < letters.len() {
-            index.with_letter[place][letters[letters.len() - 1 - place] as usize % 32] |= 1 << row;
-            place += 1;
+        let (mut letters, mut place) = (NAMES[row].0.as_bytes(), 0);
+        while let [before @ .., letter] = letters {
+            if *letter != b' ' {
+                index.with_letter[place][*letter as usize % 32] |= 1 << row;
+                place += 1;
+            }
+            letters = before;
         }
         index.starting[place - 1] |= 1 << row;
         row += 1;

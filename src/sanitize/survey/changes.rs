@@ -104,8 +104,8 @@ impl<'d> Survey<'_, 'd> {
         fields: [Option<Node<'d>>; 11],
     ) -> Result<bool, PlanError> {
         let [_, before, after, unknown, before_mask, after_mask, paths, rest @ ..] = fields;
-        let [importing, generated_config, identities @ ..] =
-            if self.output == Output::Whole { rest } else { [None; 4] };
+        let [importing, generated_config, identities @ ..] = rest;
+        let identities = if self.output == Output::Whole { identities } else { [None; 2] };
         let paths: Vec<_> = paths.into_iter().flat_map(Node::elements).collect();
         let site = Site {
             values: [before, after],

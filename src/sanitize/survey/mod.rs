@@ -128,7 +128,7 @@ impl Output {
         match section {
             _ if selection.writes_whole(section) => Self::Whole,
             "resource_changes" | "action_invocations" => Self::Selected,
-            "planned_values" | "relevant_attributes" | "checks" => Self::Skipped,
+            "planned_values" | "relevant_attributes" => Self::Skipped,
             _ => Self::Evidence,
         }
     }
@@ -245,17 +245,17 @@ impl<'a, 'd> Survey<'a, 'd> {
                 record.fields.iter().any(|it| it.name() == name)
             });
         }
-        if self.output >= Output::Selected {
-            for (field, &node) in record.fields.iter().zip(&nodes) {
-                match (field.holds, node) {
-                    (Holds::Structure, _) | (_, None) => {}
-                    (Holds::Address, Some(address)) => self.batch.notes.read_address(address),
-                    (Holds::InstanceKey, Some(key)) if !key.is_string() => {}
-                    (Holds::InstanceKey, key) => self.read(Site::of(key, Scope::Address))?,
-                    (Holds::Text, text) => self.read(Site::of(text, Scope::Outside))?,
-                    (Holds::Type, Some(of)) => {
-                        _ = self.batch.notes.search_later(of, Scope::Address, false)
-                    }
+        for (field, &node) in record.fields.iter().zip(&nodes) {
+            match (field.holds, node) {
+                (Holds::Structure, _) | (_, None) => {}
+                (Holds::Text, text) => self.read(Site::of(text, Scope::Outside))?,
+                // The changes have the same addresses.
+                _ if self.output < Output::Selected => {}
+                (Holds::Address, Some(address)) => self.batch.notes.read_address(address),
+                (Holds::InstanceKey, Some(key)) if !key.is_string() => {}
+                (Holds::InstanceKey, key) => self.read(Site::of(key, Scope::Address))?,
+                (Holds::Type, Some(of)) => {
+                    _ = self.batch.notes.search_later(of, Scope::Address, false)
                 }
             }
         }

@@ -22,9 +22,7 @@ impl<'d> Survey<'_, 'd> {
     pub(super) fn state(&mut self, state: Node<'d>) -> Outcome {
         let [_, _, values, checks] = self.record(&format::STATE, state)?;
         values.map_or(Ok(()), |values| self.values(values, Time::Prior))?;
-        self.each(checks.filter(|_| self.output == Output::Whole), |survey, check| {
-            survey.check(check)
-        })
+        self.each(checks, |survey, check| survey.check(check))
     }
 
     pub(super) fn values(&mut self, values: Node<'d>, time: Time) -> Outcome {
