@@ -195,10 +195,14 @@ fn is_url(text: &str) -> bool {
 fn is_name(text: &str) -> bool {
     let all = |class: fn(&u8) -> bool| text.as_bytes().iter().all(class);
     let is_joined = !all(u8::is_ascii_alphanumeric);
-    let is_one_style = is_joined
-        && (all(|byte| !byte.is_ascii_uppercase()) || text.starts_with('/'))
-        || is_joined && all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-        || all(u8::is_ascii_alphabetic) && is_capitalized_words(text);
+    let is_one_style = match is_joined {
+        true => {
+            all(|byte| !byte.is_ascii_uppercase())
+                || text.starts_with('/')
+                || all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+        }
+        false => all(u8::is_ascii_alphabetic) && is_capitalized_words(text),
+    };
     is_one_style && all(|byte| byte.is_ascii_alphanumeric() || is_joiner(byte)) && !is_random(text)
 }
 

@@ -19,6 +19,8 @@ use crate::json::{Node, string};
 /// How much of the text before a secret, and after it, says where it stands in a string.
 const LEAD: usize = 24;
 const TAIL: usize = 2;
+/// How much further on that may stand on the other side, which keeps the search for it linear.
+const SHIFT: usize = 8 << 10;
 
 /// Adds an edit for each value that stands opposite a secret, and adds those values to `secrets`.
 pub(super) fn hide(notes: &mut Notes<'_>, key: &Key, secrets: &mut Secrets) {
@@ -152,9 +154,8 @@ fn place_of(
         "" => Some(at),
         anchor => {
             let earlier = memmem::find_iter(lead.as_bytes(), anchor).count() - 1;
-            memmem::find_iter(text[at..].as_bytes(), anchor)
-                .nth(earlier)
-                .map(|it| at + it + anchor.len())
+            let near = &text.as_bytes()[at..text.len().min(at + 2 * lead.len() + SHIFT)];
+            memmem::find_iter(near, anchor).nth(earlier).map(|it| at + it + anchor.len())
         }
     };
     let Some(start) = start else {

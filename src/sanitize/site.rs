@@ -115,9 +115,9 @@ impl<'d> Site<'_, 'd> {
 
     fn targets(&self, reasons: [Reason; 2]) -> Vec<Target<'d>> {
         let mut targets = Vec::with_capacity(7 + self.paths.len());
-        for side in 0..2 {
-            targets.extend(self.values[side].map(|value| Target::Value(value, reasons[side])));
-            targets.extend(self.identities[side].map(|value| Target::Value(value, reasons[side])));
+        for (side, reason) in reasons.into_iter().enumerate() {
+            targets.extend(self.values[side].map(|value| Target::Value(value, reason)));
+            targets.extend(self.identities[side].map(|value| Target::Value(value, reason)));
             targets.extend(self.masks[side].map(Target::Mask));
         }
         targets.extend(self.unknown.map(Target::Mask));

@@ -53,9 +53,15 @@ fn a_gigabyte_of_zeros_in_gzip_is_hidden_whole() {
 
 #[test]
 fn names_and_formats_that_never_come_to_an_end() {
-    for start in
-        ["token=/", "password: \\\"", "a://b:", "-----BEGIN PRIVATE KEY-----", "ghp_", "secret "]
-    {
+    for start in [
+        "token=/",
+        "password: \\\"",
+        "a://b:",
+        "-----BEGIN PRIVATE KEY-----",
+        "ghp_",
+        " token value: / #",
+        "secret ",
+    ] {
         let text = format!(r#""{}""#, start.repeat(4 * MIB / start.len()));
         assert!(after(plan_after(&text, "false")).is_string());
     }
@@ -66,6 +72,16 @@ fn a_huge_secret_of_which_only_the_start_is_quoted() {
     let start = "a".repeat(20);
     let plan = plan_after(&format!(r#"["{start}{}","{start}"]"#, "<".repeat(30 * MIB)), "[true]");
     assert_eq!(after(plan)[1], start);
+}
+
+#[test]
+fn a_secret_quoted_100_000_times_amid_other_text_on_each_side() {
+    let [before, after] = ["-", "+"].map(|sign| format!("{sign} Secret-1 ").repeat(100_000));
+    let change = format!(
+        r#""before":[0,"{before}"],"after":["Secret-1","{after}"],"after_sensitive":[true]"#
+    );
+    let hidden = entries(plan_of(&entry("t", &change))).swap_remove(0)["change"]["after"][1].take();
+    assert!(hidden == after.replace("Secret-1", &token(r#""Secret-1""#)));
 }
 
 #[test]

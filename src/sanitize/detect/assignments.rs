@@ -7,6 +7,9 @@ use super::names::{self, Telling};
 use crate::sanitize::appearance;
 use crate::sanitize::budget::{Budget, Exhausted};
 
+/// Where a value is in a text, and what it says once its escapes are read.
+type Assigned<'t> = (Range<usize>, Cow<'t, str>);
+
 /// A name in a text.
 pub(super) struct Name {
     range: Range<usize>,
@@ -25,12 +28,12 @@ impl Name {
         Some(Self { range: start..end + number.count(), telling })
     }
 
-    /// Where the secret is that `text` gives this name, and what it says.
+    /// The secret that `text` gives this name.
     pub(super) fn secret<'t>(
         &self,
         text: &'t str,
         budget: &Budget,
-    ) -> Result<Option<(Range<usize>, Cow<'t, str>)>, Exhausted> {
+    ) -> Result<Option<Assigned<'t>>, Exhausted> {
         let Some((rest, syntax)) = self.assignment(text) else { return Ok(None) };
         let (range, value) = match Quote::opening(rest) {
             Some(quote) => match quote.content(rest) {
@@ -117,8 +120,10 @@ impl Syntax {
             Self::Word | Self::Prose => 0..word_len(rest),
             Self::Line { indent } if rest.starts_with(['|', '>']) => block_scalar(rest, indent),
             Self::Line { .. } => {
-                let line = &rest[..rest.find(['\r', '\n', '"']).unwrap_or(rest.len())];
-                let line = line.split(" #").next().unwrap_or(line);
+                let is_end = |&at: &usize| {
+                    matches!(rest.as_bytes()[at..], [b'\r' | b'\n' | b'"', ..] | [b' ', b'#', ..])
+                };
+                let line = &rest[..(0..rest.len()).find(is_end).unwrap_or(rest.len())];
                 0..line.trim_end_matches([' ', '\t', '\\', ',', ';']).len()
             }
             Self::Element => 0..rest.find('<').unwrap_or(0),

@@ -129,5 +129,5 @@ fn is_unmistakable(secret: &str) -> bool {
     secret.len() >= 6
         && classes.iter().all(|class| secret.as_bytes().iter().any(class))
         && !secret.starts_with('/')
-        && !secret.split_once(':').is_some_and(|(start, _)| !start.contains(char::is_uppercase))
+        && secret.split_once(':').is_none_or(|(start, _)| start.contains(char::is_uppercase))
 }
