@@ -7,12 +7,12 @@ use super::layout::separate;
 use super::references;
 use crate::json::{Node, Sink};
 use crate::plan::{Plan, Setting};
-use crate::sanitize::{Edited, Key};
+use crate::sanitize::{Key, Redaction};
 
 /// The value of `hidden`. It is worked out when it is measured, and kept until it is written.
 pub(super) struct Hidden<'a> {
     plan: &'a Plan<'a>,
-    edited: Edited<'a>,
+    redaction: &'a Redaction,
     key: &'a Key,
     /// Deep modules with long names make it far larger than the plan, so no more than this is kept.
     limit: usize,
@@ -20,8 +20,13 @@ pub(super) struct Hidden<'a> {
 }
 
 impl<'a> Hidden<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, edited: Edited<'a>, key: &'a Key, limit: usize) -> Self {
-        Self { plan, edited, key, limit, text: OnceLock::new() }
+    pub(super) fn new(
+        plan: &'a Plan<'a>,
+        redaction: &'a Redaction,
+        key: &'a Key,
+        limit: usize,
+    ) -> Self {
+        Self { plan, redaction, key, limit, text: OnceLock::new() }
     }
 
     /// Writes all of it, or else more than the limit.
@@ -42,7 +47,12 @@ impl<'a> Hidden<'a> {
         out.put(br#"},"actions":["#);
         for (index, address) in self.plan.invoked_actions().enumerate() {
             separate(index, out);
-            self.edited.write(address.span().range(), out);
+            self.redaction.plan(self.plan).write(address.span().range(), out);
+        }
+        out.put(br#"],"lookalikes":["#);
+        for (index, token) in self.redaction.lookalikes.iter().enumerate() {
+            separate(index, out);
+            out.put_all([b"\"", &token.spell(), b"\""]);
         }
         out.put(b"]}");
     }

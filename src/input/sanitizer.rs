@@ -240,7 +240,7 @@ impl Sanitizer {
 
         let mut explanation = self.explain.then(|| redaction.explain(plan, &reports));
         let limit = limits.input.min(source::MAX_SIZE);
-        let hidden = Hidden::new(plan, redaction.plan(plan), key, limit);
+        let hidden = Hidden::new(plan, &redaction, key, limit);
         let (shape, bytes, left_out) = if selection.is_plan() {
             let whole = WholePlan {
                 plan,

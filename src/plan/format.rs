@@ -31,7 +31,6 @@ pub(crate) static PLAN: Record<19> = Record {
 };
 
 /// The keys by which a policy that walks a whole plan knows the plan's own records.
-#[cfg_attr(not(feature = "rego"), allow(dead_code))]
 pub(crate) const RECORD_KEYS: [&str; 12] = [
     "address",
     "change",

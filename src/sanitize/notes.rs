@@ -7,8 +7,10 @@ use super::edit::{self, Edit, Replacement};
 use super::marks::{self, Effect, Hit, Step};
 use super::secrets::{Evidence, Scope, Secrets};
 use super::site::Site;
+use super::token::Token;
 use super::{Job, Reason, appearance};
 use crate::json::{Document, JsonError, Node, Span};
+use crate::plan::format::RECORD_KEYS;
 
 /// A value whose strings and keys are to be searched for copies.
 #[derive(Clone, Copy)]
@@ -65,6 +67,8 @@ pub(super) struct Notes<'d> {
     pub(super) decoded: String,
     pub(super) digests: Vec<Digest>,
     pub(super) echoes: Vec<Echo>,
+    /// The tokens of values in which a policy could take something for one of the plan's records.
+    pub(super) lookalikes: Vec<Token>,
     /// The two sides of each site where they differ.
     pub(super) changed: Vec<([Span; 2], Scope)>,
     /// The last address, up to its last instance key, if nothing was found in it.
@@ -84,6 +88,7 @@ impl<'d> Notes<'d> {
             decoded: String::new(),
             digests: Vec::new(),
             echoes: Vec::new(),
+            lookalikes: Vec::new(),
             changed: Vec::new(),
             dull_address: &[],
         }
@@ -177,7 +182,11 @@ impl<'d> Notes<'d> {
     /// Replaces `value` by its token, unless it is null.
     pub(super) fn hide(&mut self, value: Node<'d>, reason: Reason) -> Result<(), JsonError> {
         if self.is_written && !value.is_null() {
-            self.edit(value.span(), Replacement::Value(self.job.key.token_of(value)?), reason);
+            let token = self.job.key.token_of(value)?;
+            self.edit(value.span(), Replacement::Value(token), reason);
+            if has_record_key(value) {
+                self.lookalikes.push(token);
+            }
         }
         Ok(())
     }
@@ -316,4 +325,11 @@ impl<'d> Notes<'d> {
         }
         has_secret || is_to_revisit || !is_searched
     }
+}
+
+/// Whether an object in `value` has one of the [`RECORD_KEYS`].
+fn has_record_key(value: Node<'_>) -> bool {
+    Step::each(value).any(|(step, inner)| {
+        matches!(step, Step::Key(key) if RECORD_KEYS.contains(&&*key)) || has_record_key(inner)
+    })
 }

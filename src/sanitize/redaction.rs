@@ -8,6 +8,7 @@ use super::marks::Target;
 use super::notes::{Echo, Notes};
 use super::secrets::Secrets;
 use super::survey::{self, Batch};
+use super::token::Token;
 use super::{Explanation, Job, Place, Reason, Selection, copies, rotation};
 use crate::json::{Document, Node};
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
@@ -19,6 +20,8 @@ pub(crate) struct Redaction {
     pub(crate) delta: Delta,
     /// The fields within sections that this release does not know.
     pub(crate) left_out: BTreeSet<String>,
+    /// The tokens of values that have keys like those of the plan's own records.
+    pub(crate) lookalikes: BTreeSet<Token>,
     edits: Vec<Edit>,
     reports: Vec<Vec<Edit>>,
 }
@@ -67,6 +70,12 @@ impl Redaction {
         Ok(Some(Self {
             delta,
             edits,
+            lookalikes: changes
+                .iter()
+                .chain(&others)
+                .flat_map(|it| &it.notes.lookalikes)
+                .copied()
+                .collect(),
             left_out: changes
                 .iter_mut()
                 .chain(&mut others)

@@ -209,3 +209,12 @@ fn hidden_mirrors_what_the_configuration_sets_without_its_values() {
     });
     assert_eq!(sanitize(plan.to_string())["hidden"]["configured"], expected);
 }
+
+#[test]
+fn hidden_lists_the_tokens_in_which_a_policy_might_find_a_record() {
+    let input = sanitize(plan_after(r#"[[{"a":{"mode":1}}],{"a":1},"mode"]"#, "[true,true,true]"));
+    assert_eq!(
+        input["hidden"]["lookalikes"],
+        json!([crate::plans::token(r#"[{"a":{"mode":1}}]"#)])
+    );
+}

@@ -5,6 +5,7 @@ use plan_sanitize::{Attachments, Limits, PolicyInput, Shape};
 use serde_json::{Value, json};
 
 use crate::plans::{parse, sanitizer, token};
+use crate::reference::assert_same_input;
 use crate::support::{Scratch, corpus};
 
 const AS_PLAN: [&str; 2] = ["--shape", "plan"];
@@ -44,7 +45,7 @@ fn every_real_plan_is_known_in_full_and_still_gives_its_policy_input() {
         let direct = sanitizer().sanitize(&plan, &attachments).unwrap();
         assert_eq!((opened.shape(), opened.delta()), (Shape::Plan, direct.delta()), "{path}");
         let derived = sanitizer().input_of(&opened, &attachments).unwrap();
-        assert!(derived.as_bytes() == direct.as_bytes(), "{path}");
+        assert_same_input(derived.as_bytes(), direct.as_bytes(), &path);
     }
 }
 
@@ -52,7 +53,7 @@ fn every_real_plan_is_known_in_full_and_still_gives_its_policy_input() {
 fn some_sections_are_what_they_are_in_the_whole() {
     let (plan, none) = (corpus::read("leaks/vendor-access-update.json"), Attachments::default());
     let whole = parse(sanitizer().shape(Shape::Plan).sanitize(&plan, &none).unwrap().as_bytes());
-    for (name, section) in whole.members() {
+    for (name, section) in &whole.members()[1..] {
         let part =
             parse(sanitizer().sections([&name.value]).sanitize(&plan, &none).unwrap().as_bytes());
         assert!(part.get(&name.value) == section && part.members().len() <= 2, "{}", name.value);

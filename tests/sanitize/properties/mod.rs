@@ -151,10 +151,9 @@ fn in_its_own_shape(sanitizer: &Sanitizer, plan: &str, case: &str) -> Json {
     let whole = sanitizer.clone().shape(Shape::Plan).explain(true).sanitize(plan.as_bytes(), &none);
     let whole = whole.unwrap_or_else(|error| panic!("{error}: {case}"));
     let opened = PolicyInput::open(whole.as_bytes(), &Limits::default()).unwrap();
-    let [derived, direct] =
-        [sanitizer.input_of(&opened, &none), sanitizer.sanitize(plan.as_bytes(), &none)]
-            .map(|input| parse_compact(input.unwrap().as_bytes(), case));
-    assert!(derived == direct, "{case}\nderived: {derived}\n direct: {direct}");
+    let derived = sanitizer.input_of(&opened, &none).unwrap();
+    let direct = sanitizer.sanitize(plan.as_bytes(), &none).unwrap();
+    reference::assert_same_input(derived.as_bytes(), direct.as_bytes(), case);
     parse_compact(whole.as_bytes(), case)
 }
 

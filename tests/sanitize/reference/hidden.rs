@@ -1,9 +1,14 @@
 //! The input's `hidden`.
 
+use std::collections::BTreeSet;
+
 use super::json::{Json, Text};
 use super::token::token;
 
-pub fn of(plan: &Json, key: &str) -> Json {
+const RECORD_KEYS: &str = "address change child_modules expressions mode module module_calls resources root_module source type values";
+
+/// For a `plan` whose resource changes have become `sanitized`.
+pub fn of(plan: &Json, sanitized: &Json, key: &str) -> Json {
     let mut booleans = [true, false].map(|flag| token(key, &Json::Bool(flag)).unwrap());
     booleans.sort();
     let invocations = plan.get("action_invocations").elements().iter();
@@ -12,7 +17,23 @@ pub fn of(plan: &Json, key: &str) -> Json {
         ("configured", Json::Object(configured("", plan.get("configuration").get("root_module")))),
         ("references", Json::Object(references("", plan.get("configuration").get("root_module")))),
         ("actions", Json::Array(invocations.map(|action| action.get("address").clone()).collect())),
+        ("lookalikes", Json::Array(lookalikes(plan, sanitized, key))),
     ])
+}
+
+fn lookalikes(plan: &Json, sanitized: &Json, key: &str) -> Vec<Json> {
+    let is_record_key = |name: &str| RECORD_KEYS.split(' ').any(|known| known == name);
+    let has_record_key = |value: &Json| {
+        value.descendants().iter().any(|(_, it)| keys(it).into_iter().any(is_record_key))
+    };
+    let changes = plan.get("resource_changes").elements().iter().map(|entry| entry.get("change"));
+    let values =
+        changes.flat_map(|change| ["before", "after"].map(|side| change.get(side).descendants()));
+    let tokens =
+        values.flatten().filter(|(_, it)| has_record_key(it)).filter_map(|(_, it)| token(key, it));
+    let written = sanitized.strings();
+    let tokens: BTreeSet<_> = tokens.filter(|token| written.contains(&token.as_str())).collect();
+    tokens.iter().map(|token| Json::string(token)).collect()
 }
 
 fn configured(prefix: &str, module: &Json) -> Vec<(Text, Json)> {

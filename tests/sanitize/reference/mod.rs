@@ -68,11 +68,13 @@ impl Reference {
         let third_party =
             [("custom", Json::object(custom)), ("custom_status", Json::object(statuses))];
 
+        let terraform = Json::object(terraform);
+        let hidden = hidden::of(plan, &terraform, &self.key);
         Some(Json::object([
             ("zenfra", self.header(plan)),
-            ("terraform", Json::object(terraform)),
+            ("terraform", terraform),
             ("third_party_metadata", Json::object(third_party)),
-            ("hidden", hidden::of(plan, &self.key)),
+            ("hidden", hidden),
         ]))
     }
 
@@ -213,6 +215,18 @@ pub fn parse_compact(output: &[u8], case: &str) -> Json {
     let parsed = Json::parse(text).unwrap_or_else(|error| panic!("{case}: {error} in {text}"));
     assert!(text == format!("{parsed}\n"), "{case}: not compact: {text}");
     parsed
+}
+
+/// Panics unless the policy input `derived` from a sanitized plan is the one made `direct`ly. It
+/// may list more lookalikes, from the sections that it does not have.
+#[track_caller]
+pub fn assert_same_input(derived: &[u8], direct: &[u8], case: &str) {
+    let [derived, direct] = [derived, direct].map(|input| parse_compact(input, case));
+    let [more, fewer] = [&derived, &direct].map(|input| input.get("hidden").get("lookalikes"));
+    assert!(fewer.elements().iter().all(|token| more.elements().contains(token)), "{case}");
+    let lookalikes = [Step::key("hidden"), Step::key("lookalikes")];
+    let derived = derived.rewrite(&mut |place, _| (place == lookalikes).then(|| fewer.clone()));
+    assert!(derived == direct, "{case}\nderived: {derived}\n direct: {direct}");
 }
 
 #[track_caller]
