@@ -66,6 +66,7 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("auth", IfRandom),
     ("credential", IfRandom),
     ("credentials", IfRandom),
+    ("jwt", IfRandom),
     ("pat", IfRandom),
     ("pepper", IfRandom),
     ("salt", IfRandom),

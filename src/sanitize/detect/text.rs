@@ -52,12 +52,16 @@ struct Inspector<'b> {
 
 impl Inspector<'_> {
     fn text(self, text: &str, visit: Visit<'_>) -> Result<(), Exhausted> {
-        let (mut decoded_to, mut result) = (0, Ok(()));
+        let (mut secret, mut decoded_to, mut result) = (0..0, 0, Ok(()));
         clues::each(self.level, text.as_bytes(), 0..text.len(), &mut |clue| {
             if result.is_ok() {
                 result = match clue {
                     Clue::NameEnd(end) => self.name(text, end, visit),
-                    Clue::LandmarkEnd(end) => self.landmark(text, end, visit),
+                    Clue::LandmarkEnd(end) => self.landmark(text, end, &mut secret, visit),
+                    // There is nothing more to learn from the lines of a private key.
+                    Clue::Word(word) if secret.start < word.start && word.end < secret.end => {
+                        Ok(())
+                    }
                     Clue::Word(word) => self.word(text, word, &mut decoded_to, visit),
                 };
             }
@@ -74,12 +78,20 @@ impl Inspector<'_> {
         Ok(())
     }
 
-    fn landmark(self, text: &str, end: usize, visit: Visit<'_>) -> Result<(), Exhausted> {
+    /// Sets `secret` to where one is found.
+    fn landmark(
+        self,
+        text: &str,
+        end: usize,
+        secret: &mut Range<usize>,
+        visit: Visit<'_>,
+    ) -> Result<(), Exhausted> {
         let before = &text.as_bytes()[..end];
         for landmark in LANDMARKS.iter().filter(|it| before.ends_with(it.text.as_bytes())) {
             let range = (landmark.locate)(text, end - landmark.text.len()..end);
             self.budget.spend(range.end.saturating_sub(end))?;
             if !range.is_empty() {
+                *secret = range.clone();
                 visit(range.clone(), self.secret(&text[range], Reason::Format));
             }
         }

@@ -2,23 +2,27 @@
 
 use super::json::{Json, Place, Step};
 
-/// Places that hold a `true`.
+/// Places that hold a `true`, and places that the user has named.
 #[derive(Clone, Default)]
-pub struct Marks(pub Vec<Place>);
+pub struct Marks(pub Vec<Place>, Vec<Place>);
 
 impl Marks {
     pub fn of(masks: &[&Json]) -> Self {
         let all = masks.iter().flat_map(|mask| mask.descendants());
-        Self(all.filter(|(_, mask)| **mask == Json::Bool(true)).map(|(place, _)| place).collect())
+        Self(
+            all.filter(|(_, mask)| **mask == Json::Bool(true)).map(|(place, _)| place).collect(),
+            Vec::new(),
+        )
     }
 
-    pub fn and(self, more: &[Place]) -> Self {
-        Self([&self.0, more].concat())
+    pub fn and(self, named: &[Place]) -> Self {
+        Self(self.0, named.to_vec())
     }
 
     /// Whether `value` is replaced whole: a mark is at its place, or runs into it with the wrong shape.
     pub fn hide(&self, place: &[Step], value: &Json) -> bool {
-        let mut onward = self.0.iter().filter_map(|mark| mark.strip_prefix(place));
+        let named = self.1.iter().filter(|named| *named == place);
+        let mut onward = self.0.iter().chain(named).filter_map(|mark| mark.strip_prefix(place));
         onward.any(|rest| match (rest.first(), value) {
             (Some(Step::Key(_)), Json::Object(_)) | (Some(Step::Index(_)), Json::Array(_)) => false,
             _ => *value != Json::Null,
@@ -70,7 +74,7 @@ impl Marks {
         if self.hidden(sides).iter().any(|(place, _)| is_source(place)) {
             all.extend(targets.iter().map(|name| vec![Step::key(name)]));
         }
-        Self(all)
+        Self(all, Vec::new())
     }
 }
 

@@ -100,7 +100,7 @@ impl Reference {
                 .with_derived(kind, &[before, after])
                 .and(&asked);
             let replaced = marks.hidden(&[before, after]).into_iter().map(|(place, _)| place);
-            closed = marks.0.iter().cloned().chain(replaced).collect();
+            closed = marks.0.iter().chain(&asked).cloned().chain(replaced).collect();
             (before_marks, after_marks) = (marks.clone(), marks);
         }
 
