@@ -13,7 +13,7 @@ use super::detect::names;
 use super::edit::{self, Cursor, Edit, Replacement, within};
 use super::notes::Notes;
 use super::secrets::{Evidence, Scope, Secrets};
-use super::{Key, Reason};
+use super::{Key, Reason, appearance};
 use crate::json::{Node, string};
 
 /// How much of the text before a secret, and after it, says where it stands in a string.
@@ -115,8 +115,9 @@ impl<'a> Rotation<'a> {
             };
             (at, done) = (place.end, secret.end);
             let value = &text[place.clone()];
-            // Under a telling name the other value has been judged on its own: it may be a reference.
-            if value != own && !value.is_empty() && *reason != Reason::Name {
+            // A hard-coded secret is often replaced by a reference to one.
+            let is_reference = *reason == Reason::Name && appearance::is_reference(value);
+            if value != own && !value.is_empty() && !is_reference {
                 self.secrets.note(value, Evidence::Marked, self.scope);
                 edits.push(Edit::new(
                     place,

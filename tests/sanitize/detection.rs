@@ -280,3 +280,15 @@ fn explain_names_each_rule() {
     let stderr = Scratch::new().pipe(&["--explain"], plan).ok().stderr;
     assert_eq!(stderr, expected.map(|line| format!("replaced t.x: {line}\n")).concat());
 }
+
+#[test]
+fn opposite_a_named_secret_only_a_reference_stays() {
+    let (old, new) = (
+        json!({"A_KEY": "not random", "token": RANDOM}),
+        json!({"A_KEY": RANDOM, "token": "${TOKEN}"}),
+    );
+    let input = sanitize(plan_of(&entry("t", &format!(r#""before":{old},"after":{new}"#))));
+    let change = &input["terraform"]["resource_changes"][0]["change"];
+    assert_eq!(change["before"]["A_KEY"], token_of("not random"));
+    assert_eq!(change["after"]["token"], "${TOKEN}");
+}
