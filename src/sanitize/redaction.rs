@@ -62,25 +62,15 @@ impl Redaction {
             }
         }
 
-        let all: Vec<_> =
-            changes.iter().chain(&others).filter(|batch| batch.notes.is_written).collect();
-        let mut edits =
-            job.tuning.run(job.size, all, |batch| with_echoes(batch, &changes)).concat();
+        let all = || changes.iter().chain(&others);
+        let written = all().filter(|batch| batch.notes.is_written);
+        let mut edits = job.tuning.run(job.size, written, |it| with_echoes(it, &changes)).concat();
         edits.sort_by_key(|edit| edit.span);
         Ok(Some(Self {
             delta,
             edits,
-            lookalikes: changes
-                .iter()
-                .chain(&others)
-                .flat_map(|it| &it.notes.lookalikes)
-                .copied()
-                .collect(),
-            left_out: changes
-                .iter_mut()
-                .chain(&mut others)
-                .flat_map(|batch| take(&mut batch.left_out))
-                .collect(),
+            lookalikes: all().flat_map(|batch| &batch.notes.lookalikes).copied().collect(),
+            left_out: all().flat_map(|batch| &batch.left_out).cloned().collect(),
             changes: changes.into_iter().map(|batch| batch.changes).collect(),
             reports: reports.into_iter().map(|notes| notes.edits).collect(),
         }))

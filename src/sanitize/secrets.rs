@@ -152,6 +152,8 @@ impl Secrets {
                 self.note_at(depth + 1, part, Evidence::Part, scope)
             });
         } else if let Some(decoded) = from_base64(trimmed) {
+            // Another rule may have better evidence, by which what it encodes is sought further.
+            self.widespread.remove(&hash);
             self.note_at(depth + 1, &decoded, evidence, scope);
         } else if self.list.get(index).is_some_and(|secret| secret.reach == Reach::Everywhere) {
             self.note_keys_in(trimmed, scope);

@@ -292,3 +292,14 @@ fn opposite_a_named_secret_only_a_reference_stays() {
     assert_eq!(change["before"]["A_KEY"], token_of("not random"));
     assert_eq!(change["after"]["token"], "${TOKEN}");
 }
+
+#[test]
+fn what_a_marked_password_encodes_is_sought_however_ordinary_it_looks() {
+    let password = json!({"password": BASE64_STANDARD.encode("correct-horse-battery")});
+    let holder =
+        entry("t", &format!(r#""after":{password},"after_sensitive":{{"password":true}}"#));
+    let input =
+        sanitize(plan_of(&[holder, entry("u", r#""after":"correct-horse-battery""#)].join(",")));
+    let copy = &input["terraform"]["resource_changes"][1]["change"]["after"];
+    assert_eq!(*copy, token_of("correct-horse-battery"));
+}

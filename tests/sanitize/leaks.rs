@@ -70,3 +70,15 @@ fn only_secrets_without_evidence_are_left_and_nothing_ordinary_is_hidden() {
         assert_eq!(Vec::from_iter(left), ["CANARY-ingest-8Hv2pNk6Zd (none)"], "{shape}");
     }
 }
+
+#[test]
+fn the_masks_alone_leave_most_secrets() {
+    let (scratch, mut left, mut planted) = (Scratch::new(), 0, 0);
+    for plan in plans() {
+        let output = scratch.run(&[&plan.path(), "--marked-only"]).ok();
+        let readable = Readable::of(&parse(&output.stdout));
+        left += plan.secrets.iter().filter(|secret| readable.gives_away(&secret.value)).count();
+        planted += plan.secrets.len();
+    }
+    assert_eq!((left, planted), (128, 170));
+}
