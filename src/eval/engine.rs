@@ -23,6 +23,16 @@ pub(crate) struct Files {
     pub(crate) unread: HashMap<PathBuf, PathBuf>,
 }
 
+impl Files {
+    /// Whether there is a test to run. As in OPA, a Rego test may stand in a file of any name.
+    pub(crate) fn have_tests(&self) -> bool {
+        let has_test_rule = |file: &PolicyFile| {
+            file.name().ends_with(".rego") && file.text().lines().any(|line| line.starts_with("test_"))
+        };
+        !self.tests.is_empty() || self.policies.iter().any(has_test_rule)
+    }
+}
+
 /// A file of values that policies read.
 #[derive(Debug, Clone)]
 pub(crate) struct DataFile {
@@ -42,7 +52,7 @@ pub(crate) trait Engine: Send + Sync {
     where
         Self: Sized;
 
-    /// Runs `files.tests`, which is never empty, against `files.policies`.
+    /// Runs the tests, of which there are some, against `files.policies`.
     fn test(files: &Files, options: &Options) -> TestRun
     where
         Self: Sized;

@@ -81,7 +81,7 @@ impl PolicySet {
     /// the tests of the others.
     pub fn test(sources: &Sources, options: &Options) -> TestRun {
         let mut all = TestRun::default();
-        for (language, files) in languages(sources).filter(|(_, files)| !files.tests.is_empty()) {
+        for (language, files) in languages(sources).filter(|(_, files)| files.have_tests()) {
             match language {
                 Ok(language) => {
                     let run = (language.test)(files, options);
@@ -92,7 +92,7 @@ impl PolicySet {
             }
         }
         if all.passed() + all.failed() == 0 && !all.problems.iter().any(Problem::is_error) {
-            let help = "tests are `test_` rules in *_test.rego, and mocks in *.policytest.hcl";
+            let help = "tests are `test_` rules in Rego files, and mocks in *.policytest.hcl";
             all.problems.push(Problem::error("no_tests", "no test found to run").with_help(help));
         }
         all

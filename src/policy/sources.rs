@@ -118,7 +118,7 @@ impl Sources {
     pub fn read_fixtures(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, LoadError> {
         let root = path.as_ref();
         let mut found = find(root)?;
-        found.retain(|(kind, _)| kind.is_data() && !self.rego.tests.is_empty());
+        found.retain(|(kind, _)| kind.is_data() && self.rego.have_tests());
         self.read_all(root, found)
     }
 

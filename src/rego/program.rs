@@ -139,7 +139,8 @@ impl<'a> Readers<'a> {
     pub fn evaluator(&'a self, input: Option<(&'a Reader<'a>, Root)>) -> Evaluator<'a> {
         let Program { tree, patterns, is_strict, .. } = self.program;
         let mut context = Context::new(self.budget, &self.scratch.pending_reads, patterns);
-        context.boolean_tokens = input.and_then(|(reader, _)| reader.boolean_tokens());
+        context.boolean_tokens = input.and_then(|(reader, _)| reader.listed_tokens("booleans"));
+        context.lookalike_tokens = input.and_then(|(reader, _)| reader.listed_tokens("lookalikes"));
         let input = input.and_then(|(reader, root)| match (root, reader.root().to_value()) {
             // Only a budget that has run out keeps this from being built.
             (Root::WrappedPlan, plan) => {

@@ -67,6 +67,7 @@ fn a_rule_for_another_input_or_with_a_hopeless_comparison_is_a_warning() {
     for (body, code) in [
         ("input.kind == `Pod`; r.spec", "other_input"),
         ("r.change.actions == `delete`", "impossible_comparison"),
+        ("not r.module_address", "impossible_comparison"),
         ("`destroy` in r.change.actions", "impossible_comparison"),
     ] {
         let found: Vec<_> =

@@ -191,7 +191,10 @@ impl<'f> Flow<'f> {
                     _ => member.mistake(),
                 }
             }
-            StatementKind::Not(body) => self.body(body).and(None),
+            StatementKind::Not(body) => match &body[..] {
+                [Statement { kind: StatementKind::Test(term), .. }] => self.negation(term),
+                _ => self.body(body).and(None),
+            },
             StatementKind::With(replacements, body) => {
                 let (mut input, mut is_mocked) = (self.input.clone(), self.is_mocked);
                 for replacement in replacements {

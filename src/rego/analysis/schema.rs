@@ -137,7 +137,7 @@ pub(super) static TERRAFORM: Schema = Record(
     ],
 );
 
-static INPUT_ENTRY: Schema = Record(
+pub(super) static INPUT_ENTRY: Schema = Record(
     &[],
     &[
         ("address", &TEXT),
@@ -145,7 +145,7 @@ static INPUT_ENTRY: Schema = Record(
         ("mode", &MODE),
         ("type", &TEXT),
         ("name", &TEXT),
-        ("index", &ANY),
+        ("index", &Of(Types::STRING.or(Types::NUMBER).or(Types::NULL))),
         ("provider_name", &TEXT),
         ("deposed", &TEXT),
         ("change", &INPUT_CHANGE),

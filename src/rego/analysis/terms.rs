@@ -223,6 +223,21 @@ impl<'f> Flow<'f> {
         }
     }
 
+    /// The mistake of asking whether a field is absent that the policy input always has.
+    pub fn negation(&mut self, term: &'f Term) -> Option<MistakeId> {
+        let TermKind::Get(base, keys) = &term.kind else { return self.condition(term).and(None) };
+        let (last, path) = keys.split_last()?;
+        let base = self.term(base);
+        let holder = self.path(base, path);
+        let field = self.path(holder.clone(), std::slice::from_ref(last));
+        if !holder.is(&schema::INPUT_ENTRY) || field.types().meets(Types::BOOLEAN) {
+            return None;
+        }
+        let message = "the policy input has null where a plan leaves this out, so the rule never fires".to_owned();
+        let help = Some("compare it with `null`".to_owned());
+        self.never(Mistake { kind: Kind::Comparison, span: term.span, message, help }).mistake()
+    }
+
     /// The mistake of comparing a part of the input with a constant that cannot stand there.
     fn comparison(&mut self, part: &Guess, term: &Term, constant: &Guess) -> Option<MistakeId> {
         let (Guess::Part(Part(schema)), true) = (part, term.is_constant()) else { return None };

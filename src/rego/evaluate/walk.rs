@@ -31,6 +31,7 @@ impl<'a> Evaluator<'a> {
         found: Found<'_, 'a>,
     ) -> Flow {
         self.context.budget.spend(1)?;
+        let value = value.met_in_walk(&self.context);
         let mut before = self.context.certainty.clone();
         // Within a hidden value, one unknown value at an unknown depth stands for all that it holds.
         let is_guess = self.walks[number].last().is_some_and(is_unknown) && is_unknown(&value);

@@ -56,6 +56,8 @@ pub(in crate::rego) struct Context<'a> {
     pub pending_reads: &'a Cell<u64>,
     /// The tokens that stand for booleans, if the input tells.
     pub boolean_tokens: Option<Vec<&'a str>>,
+    /// The tokens that could pass for one of the plan's own records, if the input tells.
+    pub lookalike_tokens: Option<Vec<&'a str>>,
     pub patterns: &'a Patterns,
     /// The lines that `print` has written.
     pub printed: Vec<String>,
@@ -63,8 +65,8 @@ pub(in crate::rego) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(budget: &'a Budget, pending_reads: &'a Cell<u64>, patterns: &'a Patterns) -> Self {
-        let (certainty, boolean_tokens, printed) = Default::default();
-        Self { budget, certainty, pending_reads, boolean_tokens, patterns, printed }
+        let (certainty, boolean_tokens, lookalike_tokens, printed) = Default::default();
+        Self { budget, certainty, pending_reads, boolean_tokens, lookalike_tokens, patterns, printed }
     }
 
     /// Notes that what follows holds only maybe.

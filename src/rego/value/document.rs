@@ -53,10 +53,12 @@ impl<'a> Reader<'a> {
         self.root.get_or_init(|| self.container(self.document.root().span(), None))
     }
 
-    /// The tokens that stand for booleans, if the text tells.
-    pub fn boolean_tokens(&'a self) -> Option<Vec<&'a str>> {
-        let tokens = self.root().hidden_record()?.inner("booleans")?.node().elements();
-        tokens.map(|token| self.text_of(token)).collect()
+    /// One of the lists of tokens in the record of what is hidden, sorted, if the text has it.
+    pub fn listed_tokens(&'a self, list: &str) -> Option<Vec<&'a str>> {
+        let tokens = self.root().hidden_record()?.inner(list)?.node().elements();
+        let mut tokens: Vec<_> = tokens.map(|token| self.text_of(token)).collect::<Option<_>>()?;
+        tokens.sort_unstable();
+        Some(tokens)
     }
 
     fn container(
@@ -277,7 +279,7 @@ impl<'a> Container<'a> {
     }
 
     pub(super) fn origin(&'a self, position: usize) -> Origin<'a> {
-        Origin { attribute: Some((self, position)), line: None }
+        Origin { attribute: Some((self, position)), line: None, holds_no_record: false }
     }
 
     /// This container and those around it, innermost first.

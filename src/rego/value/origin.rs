@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Array, Container, Context, Object, Value};
 use crate::eval::file::Span;
 use crate::eval::hidden::{Form, Hidden};
+use crate::plan::format::RECORD_KEYS;
 
 /// A hidden value, which is also the reason why anything that depends on it is in doubt.
 pub(in crate::rego) type Doubt<'a> = Rc<Hidden<Origin<'a>>>;
@@ -15,15 +16,48 @@ pub(in crate::rego) struct Origin<'a> {
     pub attribute: Option<(&'a Container<'a>, usize)>,
     /// The first line of the policy whose answer depended on it.
     pub line: Option<Span>,
+    /// Whether the value is known to have none of the plan's [`RECORD_KEYS`], at any depth.
+    pub(super) holds_no_record: bool,
+}
+
+impl Origin<'_> {
+    /// The origin of a value that is computed from this one, and so may hold anything.
+    pub fn derived(self) -> Self {
+        Self { holds_no_record: false, ..self }
+    }
 }
 
 impl<'a> Value<'a> {
     /// A value of which nothing is known, because of `cause`.
     pub fn unknown(cause: &Doubt<'a>) -> Self {
         Self::Hidden(match cause.form {
-            Form::Unknown { sketch: None } => Rc::clone(cause),
-            _ => Rc::new(Hidden::unknown(cause.reason, cause.origin)),
+            Form::Unknown { sketch: None } if !cause.origin.holds_no_record => Rc::clone(cause),
+            _ => Rc::new(Hidden::unknown(cause.reason, cause.origin.derived())),
         })
+    }
+
+    /// Any of the values that lie within this hidden one.
+    pub(super) fn within(cause: &Doubt<'a>) -> Self {
+        Self::Hidden(Rc::new(Hidden::unknown(cause.reason, cause.origin)))
+    }
+
+    /// This value as a walk yields it. Policies walk a whole plan to find its resources and modules,
+    /// and would be undecided at each token if the input did not tell which could pass for one.
+    #[inline]
+    pub fn met_in_walk(self, context: &Context<'a>) -> Self {
+        match (&self, self.as_token().zip(context.lookalike_tokens.as_ref())) {
+            (Self::Hidden(hidden), Some((token, lookalikes))) if lookalikes.binary_search(&token).is_err() => {
+                let origin = Origin { holds_no_record: true, ..hidden.origin };
+                Self::Hidden(Rc::new(Hidden { origin, ..Hidden::clone(hidden) }))
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether it is hidden, and yet sure to lack this key.
+    pub(super) fn is_known_to_lack(&self, key: &Self) -> bool {
+        matches!(self, Self::Hidden(hidden) if hidden.origin.holds_no_record)
+            && key.as_str().is_some_and(|key| RECORD_KEYS.contains(&key))
     }
 
     /// Why it is itself hidden or vague, if it is.
