@@ -27,7 +27,8 @@ impl Files {
     /// Whether there is a test to run. As in OPA, a Rego test may stand in a file of any name.
     pub(crate) fn have_tests(&self) -> bool {
         let has_test_rule = |file: &PolicyFile| {
-            file.name().ends_with(".rego") && file.text().lines().any(|line| line.starts_with("test_"))
+            file.name().ends_with(".rego")
+                && file.text().lines().any(|line| line.starts_with("test_"))
         };
         !self.tests.is_empty() || self.policies.iter().any(has_test_rule)
     }

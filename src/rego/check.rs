@@ -1,104 +1,77 @@
-//! Runs the entries against one document.
+//! Runs the entries of one task.
 //!
 //! The first pass reads the document as OPA does, with pending values absent, and what it denies is
 //! denied. An entry that came upon a pending value runs again with those values unknown. Whatever
 //! more it may then say is undecided.
 
-use foldhash::HashMap;
-
-use super::analysis::Root;
 use super::entry::{Entry, split_name};
 use super::evaluate::{Evaluator, MORE};
-use super::findings::{Findings, Wording};
-use super::ir::{NodeId, RuleKind, Statement};
+use super::findings::Findings;
+use super::ir::{RuleKind, Statement};
 use super::program::{Program, Scratch};
 use super::subject::Subjects;
+use super::tasks::Task;
 use super::value::{Doubt, Fault, Pending, Types, Value, defined};
+use super::wording::Wording;
 use crate::eval::budget::{Budget, Exhausted};
 use crate::eval::hidden::Truth;
 use crate::json::Document;
-use crate::verdict::{Finding, Status, Waiver};
 
-/// One evaluation of all entries.
-pub(super) struct Check<'c> {
-    program: &'c Program,
-    entries: &'c [Entry],
-    budget: &'c Budget,
-    findings: Findings<'c>,
-    /// For each rule, whether an `exception` names it.
-    exceptions: HashMap<NodeId, Truth>,
-}
-
-impl<'c> Check<'c> {
-    pub fn new(program: &'c Program, entries: &'c [Entry], budget: &'c Budget) -> Self {
-        let findings = Findings::new(program, entries, budget);
-        Self { program, entries, budget, findings, exceptions: HashMap::default() }
-    }
-
-    /// Runs the entries at these positions, which all read `input` as `root`.
-    pub fn run(
-        &mut self,
-        mut waiting: Vec<usize>,
-        input: &Document<'_>,
-        root: Root,
-        output: &mut Vec<String>,
-    ) -> Result<(), Exhausted> {
-        let Self { program, entries, budget, ref mut findings, ref mut exceptions } = *self;
-        for pending in [Pending::Absent, Pending::Unknown] {
-            if waiting.is_empty() {
-                break;
-            }
-            let (data, scratch) = (program.data(), Scratch::default());
-            let readers = program.readers(&data, budget, &scratch);
-            let reader = readers.input(input, pending);
-            let mut evaluator = readers.evaluator(Some((&reader, root)));
-            let subjects = Subjects::new(reader.root());
-            for index in std::mem::take(&mut waiting) {
-                let (entry, pending_reads) =
-                    (&entries[index], evaluator.context.pending_reads.get());
-                let mut run = Run { program, index, entry, pending, subjects: &subjects, findings };
-                let excepted =
-                    run.entry(&mut evaluator).and_then(|()| run.is_excepted(&mut evaluator));
-                budget.holds()?;
-                match excepted {
-                    Ok(now) => {
-                        // An exception that holds only while pending values are absent is in doubt.
-                        let before = exceptions.entry(entry.named).or_insert(now);
-                        *before = (*before).min(now.max(Truth::Maybe));
-                    }
-                    Err(fault) if pending == Pending::Absent => findings.add_fault(index, fault),
-                    Err(_) => {
-                        _ = findings.add_doubtful(index, &Wording::plain(String::new()), None, None)
-                    }
-                }
-                waiting.extend(
-                    (evaluator.context.pending_reads.get() > pending_reads).then_some(index),
-                );
-            }
-            if pending == Pending::Absent {
-                output.append(&mut evaluator.context.printed);
-                evaluator.misses.near().iter().for_each(|miss| findings.add_near_miss(miss));
-            }
+pub(super) fn check<'p>(
+    program: &'p Program,
+    entries: &'p [Entry],
+    task: &Task,
+    input: &Document<'_>,
+    budget: &Budget,
+) -> Result<Findings<'p>, Exhausted> {
+    let (mut findings, mut waiting) = (Findings::new(program, entries), task.entries.clone());
+    for pending in [Pending::Absent, Pending::Unknown] {
+        if waiting.is_empty() {
+            break;
         }
-        budget.holds()
-    }
-
-    pub fn finish(self) -> Vec<Finding> {
-        let findings = self.findings.finish().into_iter().map(|(entry, mut finding)| {
-            let exception = entry.and_then(|entry| self.exceptions.get(&self.entries[entry].named));
-            match exception.filter(|_| finding.status != Status::Error) {
-                Some(Truth::Yes) => finding.waiver = Some(Waiver::Exception),
-                Some(Truth::Maybe) if finding.status != Status::Undecided => {
-                    finding.status = Status::Undecided;
-                    finding.help =
-                        Some("an `exception` may apply, depending on a hidden value".to_owned());
+        let (data, scratch) = (program.data(), Scratch::default());
+        let readers = program.readers(&data, budget, &scratch);
+        let reader = readers.input(input, pending);
+        let mut context = readers.context(Some(&reader));
+        // There is none only if a plan has no changes to share out, or if the budget has run out.
+        let input = task.input(reader.root().to_value(), &mut context).ok();
+        let mut evaluator = readers.evaluator(context, input);
+        let subjects = Subjects::new(reader.root());
+        for index in std::mem::take(&mut waiting) {
+            let (entry, pending_reads) = (&entries[index], evaluator.context.pending_reads.get());
+            let mut run = Run {
+                program,
+                index,
+                entry,
+                pending,
+                subjects: &subjects,
+                findings: &mut findings,
+            };
+            let excepted = run.entry(&mut evaluator).and_then(|()| run.is_excepted(&mut evaluator));
+            budget.holds()?;
+            match excepted {
+                Ok(is_excepted) => findings.add_exception(index, is_excepted),
+                Err(fault) if pending == Pending::Absent => findings.add_fault(index, fault),
+                // The fault may or may not arise once the pending values are there.
+                Err(_) => {
+                    _ = findings.add_doubtful(
+                        index,
+                        &Wording::plain(String::new()),
+                        None,
+                        None,
+                        budget,
+                    )
                 }
-                _ => {}
             }
-            finding
-        });
-        findings.collect()
+            waiting
+                .extend((evaluator.context.pending_reads.get() > pending_reads).then_some(index));
+        }
+        if pending == Pending::Absent {
+            findings.printed = std::mem::take(&mut evaluator.context.printed);
+            evaluator.misses.near().iter().for_each(|miss| findings.add_near_miss(miss));
+        }
     }
+    budget.holds().map(|()| findings)
 }
 
 /// One entry in one pass.
@@ -190,11 +163,12 @@ impl<'a> Run<'_, '_, 'a> {
         at_hand: &[Value<'a>],
         evaluator: &Evaluator<'a>,
     ) -> Result<(), Fault> {
-        let wording = Wording::of(value, evaluator.context.budget)?;
+        let budget = evaluator.context.budget;
+        let wording = Wording::of(value, budget)?;
         let address = self.subjects.of([value].into_iter().chain(at_hand), &wording.message);
         match (self.pending, &doubt) {
-            (Pending::Absent, None) => self.findings.add_sure(self.index, wording, address),
-            _ => self.findings.add_doubtful(self.index, &wording, address, doubt.as_ref()),
+            (Pending::Absent, None) => self.findings.add_sure(self.index, wording, address, budget),
+            _ => self.findings.add_doubtful(self.index, &wording, address, doubt.as_ref(), budget),
         }
     }
 

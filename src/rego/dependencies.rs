@@ -1,7 +1,7 @@
 //! Which rules need which. Rego has no recursion, and chains of rules have a greatest length.
 
 use super::ir::{
-    Callee, NodeId, Part, Query, Replacement, RuleKind, StatementKind, Term, TermKind, Tree,
+    Callee, Node, NodeId, Part, Query, Replacement, RuleKind, StatementKind, Term, TermKind, Tree,
 };
 use crate::eval::Problem;
 use crate::eval::file::PolicyFile;
@@ -10,17 +10,22 @@ use crate::eval::file::PolicyFile;
 const MAX_DEPTH: usize = 2000;
 
 pub(super) struct Dependencies {
-    /// For each node, the rules that its own definitions read or call.
+    /// For each node, what its own definitions read or call, in order. A package needs its parts.
     needs: Vec<Vec<NodeId>>,
 }
 
 impl Dependencies {
     pub fn of(tree: &Tree, files: &[PolicyFile]) -> Result<Self, Problem> {
-        let queries =
-            tree.nodes.iter().map(|node| node.rule.iter().flat_map(|rule| rule.queries()));
-        let dependencies =
-            Self { needs: queries.map(|queries| needed_by(tree, queries)).collect() };
+        let needs = tree.nodes.iter().map(|node| match &node.rule {
+            Some(rule) => needed_by(tree, rule.queries()),
+            None => parts_of_package(tree, node).collect(),
+        });
+        let dependencies = Self { needs: needs.collect() };
         let Err((code, chain)) = dependencies.check_chains() else { return Ok(dependencies) };
+        let chain: Vec<_> = chain
+            .into_iter()
+            .filter(|&id| code != "recursion" || tree.nodes[id].rule.is_some())
+            .collect();
         let message = if code == "recursion" {
             let names: Vec<_> = chain.iter().map(|&id| tree.nodes[id].name().join(".")).collect();
             format!("Rego has no recursion: {} -> {}", names.join(" -> "), names[0])
@@ -64,23 +69,43 @@ impl Dependencies {
     }
 
     /// Whether any rule reads or calls this one.
-    pub fn is_needed(&self, rule: NodeId) -> bool {
-        self.needs.iter().any(|needs| needs.binary_search(&rule).is_ok())
+    pub fn is_needed(&self, tree: &Tree, rule: NodeId) -> bool {
+        tree.rules().any(|(id, _)| self.needs[id].binary_search(&rule).is_ok())
     }
 
     /// For each node, whether it is among `rules` or needed by one, however indirectly.
     pub fn closure(&self, rules: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
-        let (mut is_needed, mut pending) = (vec![false; self.needs.len()], Vec::from_iter(rules));
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut is_needed[node], true) {
-                pending.extend(&self.needs[node]);
-            }
+        reachable(&self.needs, rules)
+    }
+
+    /// For each node, whether it is among `rules` or needs one, however indirectly.
+    pub fn dependents(&self, rules: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let mut needed_by = vec![Vec::new(); self.needs.len()];
+        for (node, needs) in self.needs.iter().enumerate() {
+            needs.iter().for_each(|&needed| needed_by[needed].push(node));
         }
-        is_needed
+        reachable(&needed_by, rules)
     }
 }
 
-fn needed_by<'t>(tree: &Tree, queries: impl Iterator<Item = &'t Query>) -> Vec<NodeId> {
+fn reachable(edges: &[Vec<NodeId>], from: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+    let (mut is_reached, mut waiting) = (vec![false; edges.len()], Vec::from_iter(from));
+    while let Some(node) = waiting.pop() {
+        if !std::mem::replace(&mut is_reached[node], true) {
+            waiting.extend(&edges[node]);
+        }
+    }
+    is_reached
+}
+
+/// The rules and packages whose values make up that of a package.
+pub(super) fn parts_of_package(tree: &Tree, package: &Node) -> impl Iterator<Item = NodeId> {
+    let mut parts = Vec::new();
+    package.children.values().for_each(|&child| rules_at(tree, child, &[], true, &mut parts));
+    parts.into_iter()
+}
+
+pub(super) fn needed_by<'t>(tree: &Tree, queries: impl Iterator<Item = &'t Query>) -> Vec<NodeId> {
     let mut needed = Vec::new();
     let mut note = |part: Part<'_>| match part {
         Part::Term(Term { kind: TermKind::Call(Callee::Function(node), _), .. }) => {
@@ -110,6 +135,7 @@ fn needed_by<'t>(tree: &Tree, queries: impl Iterator<Item = &'t Query>) -> Vec<N
 }
 
 /// Adds the rules that `keys` may lead to from `node`. A computed key may be any name.
+/// A package that may be read whole is added in place of its rules.
 pub(super) fn rules_at(
     tree: &Tree,
     node: NodeId,
@@ -126,6 +152,9 @@ pub(super) fn rules_at(
             child.inspect(|&&child| rules_at(tree, child, rest, reads_packages, found));
         }
         None if !reads_packages && node.rule.is_none() => {}
+        _ if node.rule.is_none() && reads_packages && !keys.iter().any(Term::is_constant) => {
+            found.push(id)
+        }
         _ => node
             .children
             .values()

@@ -62,7 +62,7 @@ fn is_settings(program: &Program, id: NodeId) -> bool {
     };
     node.name()[0].contains('_')
         && node.rule.as_ref().is_some_and(is_constant)
-        && program.dependencies.is_needed(id)
+        && program.dependencies.is_needed(&program.tree, id)
 }
 
 /// The entries in the order of their files. Whatever looks like a policy and would not be evaluated is a problem.

@@ -1,4 +1,6 @@
-//! Turns what the entries give into findings.
+//! Turns what the entries give into findings, and joins those of several tasks.
+
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -7,85 +9,51 @@ use super::ir::NodeId;
 use super::near_misses::NearMiss;
 use super::program::Program;
 use super::subject;
-use super::value::{Doubt, Fault, Notation, Value, Writer};
+use super::value::{Doubt, Fault};
+use super::wording::Wording;
 use crate::eval::budget::Budget;
 use crate::eval::file::Span;
-use crate::eval::hidden::Reason;
-use crate::verdict::{Fields, Finding, Status};
+use crate::eval::hidden::{Reason, Truth};
+use crate::verdict::{Finding, Status, Waiver};
 
-/// What a finding shows of a rule's value.
-pub(super) struct Wording {
-    pub message: String,
-    /// All of a value that is no string, since two such may share a message.
-    whole: Option<String>,
-    details: Fields,
+/// Tells one value of a rule from another: the rule, whether the value is no string, and its text.
+type Identity = (NodeId, bool, Arc<str>);
+
+/// Something that the entry at this position says.
+struct Said {
+    entry: usize,
+    identity: Identity,
+    finding: Finding,
 }
 
-impl Wording {
-    /// A string is the message itself, and an object may have one under `msg`. Anything else is shown as it is.
-    pub fn of<'a>(value: &Value<'a>, budget: &'a Budget) -> Result<Self, Fault> {
-        let mut writer = Writer::new(budget);
-        let whole = writer.bare(value).map(|()| writer.take())?;
-        let message = match value {
-            Value::Object(object) => object.field("msg").map(|message| (object, message)),
-            _ => None,
-        };
-        let Some((object, message)) = message else {
-            let is_text = value.spelling().is_some();
-            return Ok(Self {
-                whole: (!is_text).then(|| whole.clone()),
-                message: whole,
-                details: Fields::new(),
-            });
-        };
-        let mut details = Fields::new();
-        for (key, field) in object.iter() {
-            let Some(key) = key.as_str().filter(|key| !matches!(*key, "msg" | "address")) else {
-                continue;
-            };
-            writer.value(&field, Notation::Json)?;
-            details.extend(
-                serde_json::from_str(&writer.take()).ok().map(|field| (key.to_owned(), field)),
-            );
-        }
-        Ok(Self {
-            message: writer.bare(&message).map(|()| writer.take())?,
-            whole: Some(whole),
-            details,
-        })
-    }
-
-    pub fn plain(message: String) -> Self {
-        Self { message, whole: None, details: Fields::new() }
-    }
-}
-
-/// The findings so far, each with the position of its entry if it has one.
+/// The findings of one task.
 pub(super) struct Findings<'f> {
     program: &'f Program,
     entries: &'f [Entry],
-    budget: &'f Budget,
-    all: Vec<(Option<usize>, Finding)>,
-    /// Where each sure value of each rule stands in `all`.
-    values: HashMap<(NodeId, bool, String), usize>,
-    /// The resources about which each entry is sure.
-    decided: HashSet<(usize, String)>,
-    /// The resources about which each entry is in doubt, and for each the first thing that it may say.
-    undecided: HashSet<(usize, Option<String>)>,
-    doubted: Vec<(usize, (NodeId, bool, String), Finding)>,
+    sure: Vec<Said>,
+    /// For each entry and resource, the first thing that it may say.
+    doubtful: Vec<Said>,
+    /// What is in those two lists already: a sure value, or any doubt, about a resource.
+    seen: HashSet<(usize, Option<Identity>, Option<Arc<str>>)>,
+    errors: Vec<(usize, Finding)>,
+    near_misses: Vec<(Span, Finding)>,
+    /// For each rule, whether an `exception` names it.
+    exceptions: HashMap<NodeId, Truth>,
+    pub printed: Vec<String>,
 }
 
 impl<'f> Findings<'f> {
-    pub fn new(program: &'f Program, entries: &'f [Entry], budget: &'f Budget) -> Self {
-        let (all, values, decided, undecided, doubted) = Default::default();
-        Self { program, entries, budget, all, values, decided, undecided, doubted }
+    pub fn new(program: &'f Program, entries: &'f [Entry]) -> Self {
+        let (sure, doubtful, seen, errors, near_misses, exceptions, printed) = Default::default();
+        Self { program, entries, sure, doubtful, seen, errors, near_misses, exceptions, printed }
     }
 
-    fn key(&self, entry: usize, wording: &Wording) -> (NodeId, bool, String) {
-        let text = wording.whole.as_ref().unwrap_or(&wording.message);
-        (self.entries[entry].named, wording.whole.is_some(), text.clone())
+    fn identity(&self, entry: usize, wording: &Wording) -> Identity {
+        let text = wording.whole.as_deref().unwrap_or(&wording.message);
+        (self.entries[entry].named, wording.whole.is_some(), text.into())
     }
 
+    /// A finding at `span`, or at the entry if that lies elsewhere, as in a helper.
     fn finding(&self, entry: usize, status: Status, message: String, span: Span) -> Finding {
         let Entry { name, metadata, span: whole, .. } = &self.entries[entry];
         let is_within = whole.file == span.file && whole.range().contains(&span.start);
@@ -99,20 +67,17 @@ impl<'f> Findings<'f> {
         entry: usize,
         wording: Wording,
         address: Option<&str>,
+        budget: &Budget,
     ) -> Result<(), Fault> {
-        self.decided.extend(address.map(|address| (entry, address.to_owned())));
-        let key = self.key(entry, &wording);
-        if let Some(&first) = self.values.get(&key) {
-            // The same words about several resources are about none in particular.
-            self.all[first].1.address.take_if(|first| Some(&**first) != address);
+        let identity = self.identity(entry, &wording);
+        if !self.seen.insert((entry, Some(identity.clone()), address.map(Arc::from))) {
             return Ok(());
         }
         let Entry { enforcement, span, .. } = self.entries[entry];
         let mut finding = self.finding(entry, enforcement.failure(), wording.message, span);
         (finding.address, finding.details) = (address.map(str::to_owned), wording.details);
-        self.budget.allocate(finding.footprint() + 4 * key.2.len())?;
-        self.values.insert(key, self.all.len());
-        self.all.push((Some(entry), finding));
+        budget.permanently(|| budget.allocate(finding.footprint() + 4 * identity.2.len()))?;
+        self.sure.push(Said { entry, identity, finding });
         Ok(())
     }
 
@@ -123,32 +88,33 @@ impl<'f> Findings<'f> {
         wording: &Wording,
         address: Option<&str>,
         doubt: Option<&Doubt<'_>>,
+        budget: &Budget,
     ) -> Result<(), Fault> {
-        let place = doubt.and_then(|doubt| subject::attribute(doubt.origin));
-        let (holder, path) = place
-            .map_or((None, "a value".to_owned()), |(holder, path)| (holder, format!("`{path}`")));
-        let (address, value) = (address.or(holder).map(str::to_owned), self.key(entry, wording));
-        if self.values.contains_key(&value) || self.undecided.contains(&(entry, address.clone())) {
+        let place = || doubt.and_then(|doubt| subject::attribute(doubt.origin));
+        let (identity, subject) = (self.identity(entry, wording), address.map(Arc::from));
+        let address = address.or_else(|| place()?.0);
+        if self.seen.contains(&(entry, Some(identity.clone()), subject))
+            || !self.seen.insert((entry, None, address.map(Arc::from)))
+        {
             return Ok(());
         }
         let reason = doubt.map_or(Reason::AfterApply, |doubt| doubt.reason);
-        let elsewhere = holder.filter(|&holder| Some(holder) != address.as_deref());
-        let message = format!(
-            "{path}{} {}, so the rule cannot be decided",
-            elsewhere.map(|holder| format!(" of {holder}")).unwrap_or_default(),
-            reason.predicate(),
-        );
-        let line = doubt.and_then(|doubt| doubt.origin.line);
-        let Entry { enforcement, span, .. } = self.entries[entry];
-        let mut finding = self
-            .finding(entry, Status::Undecided, message, line.unwrap_or(span))
-            .enforced(enforcement);
+        let attribute = match place() {
+            Some((Some(holder), path)) if Some(holder) != address => {
+                format!("`{path}` of {holder}")
+            }
+            Some((_, path)) => format!("`{path}`"),
+            None => "a value".to_owned(),
+        };
+        let message = format!("{attribute} {}, so the rule cannot be decided", reason.predicate());
+        let (line, Entry { enforcement, span, .. }) =
+            (doubt.and_then(|doubt| doubt.origin.line), &self.entries[entry]);
+        let mut finding = self.finding(entry, Status::Undecided, message, line.unwrap_or(*span));
         finding.condition = line.map(|line| self.program.source(line).into());
-        finding.address.clone_from(&address);
-        finding.help = Some(remedy(reason).to_owned());
-        self.budget.allocate(finding.footprint() + 2 * value.2.len())?;
-        self.undecided.insert((entry, address));
-        self.doubted.push((entry, value, finding));
+        finding.address = address.map(str::to_owned);
+        let finding = finding.enforced(*enforcement).help(remedy(reason));
+        budget.permanently(|| budget.allocate(finding.footprint() + 2 * identity.2.len()))?;
+        self.doubtful.push(Said { entry, identity, finding });
         Ok(())
     }
 
@@ -159,34 +125,87 @@ impl<'f> Findings<'f> {
         if finding.position != Some(self.program.position(span)) {
             finding.message += &format!(", at {}", self.program.position(span));
         }
-        self.all.push((Some(entry), finding));
+        self.errors.push((entry, finding));
     }
 
     pub fn add_near_miss(&mut self, NearMiss { span, name, resource_type, near }: &NearMiss<'_>) {
-        let finding = Finding::new(
-            "unknown_attribute",
-            Status::Warn,
-            format!("no `{resource_type}` in this plan has `{name}`"),
-        );
-        self.all.push((
-            None,
-            finding.at(self.program.position(*span)).help(format!("did you mean `{near}`?")),
-        ));
+        let message = format!("no `{resource_type}` in this plan has `{name}`");
+        let finding = Finding::new("unknown_attribute", Status::Warn, message)
+            .at(self.program.position(*span));
+        self.near_misses.push((*span, finding.help(format!("did you mean `{near}`?"))));
     }
 
-    /// Where an entry is sure about a resource, what else it may say of it adds nothing.
-    pub fn finish(mut self) -> Vec<(Option<usize>, Finding)> {
-        for (entry, value, finding) in self.doubted {
-            let is_decided = finding
-                .address
-                .clone()
-                .is_some_and(|address| self.decided.contains(&(entry, address)));
-            if !is_decided && !self.values.contains_key(&value) {
-                self.all.push((Some(entry), finding));
+    /// Notes whether an `exception` names the entry. One that does so only while pending values are
+    /// absent, which is the first time that this is told, is in doubt.
+    pub fn add_exception(&mut self, entry: usize, now: Truth) {
+        let before = self.exceptions.entry(self.entries[entry].named).or_insert(now);
+        *before = (*before).min(now.max(Truth::Maybe));
+    }
+
+    /// Adds the findings of a later task.
+    pub fn append(&mut self, mut other: Self) {
+        self.sure.append(&mut other.sure);
+        self.doubtful.append(&mut other.doubtful);
+        self.errors.append(&mut other.errors);
+        self.near_misses.append(&mut other.near_misses);
+        self.printed.append(&mut other.printed);
+        self.exceptions.extend(other.exceptions);
+    }
+
+    pub fn finish(mut self) -> Vec<Finding> {
+        self.sure.sort_by_key(|said| said.entry);
+        // Where an entry is sure about a resource, what else it may say of it adds nothing.
+        let mut settled = HashSet::default();
+        if !self.doubtful.is_empty() {
+            settled.extend(
+                self.sure
+                    .iter()
+                    .filter_map(|said| Some((said.entry, Some(said.finding.address.clone()?)))),
+            );
+        }
+        let (mut all, mut positions) =
+            (Vec::<(usize, Finding)>::with_capacity(self.sure.len()), HashMap::default());
+        for Said { entry, identity, finding } in self.sure {
+            let position = *positions.entry(identity).or_insert(all.len());
+            match all.get_mut(position) {
+                // The same words about several resources are about none in particular.
+                Some((_, first)) => {
+                    drop(first.address.take_if(|first| Some(&*first) != finding.address.as_ref()))
+                }
+                None => all.push((entry, finding)),
             }
         }
-        self.all
+        for Said { entry, identity, finding } in self.doubtful {
+            if !positions.contains_key(&identity)
+                && settled.insert((entry, finding.address.clone()))
+            {
+                all.push((entry, finding));
+            }
+        }
+        for (entry, finding) in &mut all {
+            apply_exception(self.exceptions.get(&self.entries[*entry].named).copied(), finding);
+        }
+        let all = all.into_iter().map(|(_, finding)| finding);
+        all.chain(first_of_each(self.errors)).chain(first_of_each(self.near_misses)).collect()
     }
+}
+
+fn apply_exception(is_named: Option<Truth>, finding: &mut Finding) {
+    match is_named {
+        Some(Truth::Yes) => finding.waiver = Some(Waiver::Exception),
+        Some(Truth::Maybe) if finding.status != Status::Undecided => {
+            finding.status = Status::Undecided;
+            finding.help = Some("an `exception` may apply, depending on a hidden value".to_owned());
+        }
+        _ => {}
+    }
+}
+
+/// Several tasks may find the same fault.
+fn first_of_each<K: Ord + Copy>(mut findings: Vec<(K, Finding)>) -> impl Iterator<Item = Finding> {
+    findings.sort_by_key(|&(key, _)| key);
+    findings.dedup_by_key(|&mut (key, _)| key);
+    findings.into_iter().map(|(_, finding)| finding)
 }
 
 fn remedy(reason: Reason) -> &'static str {

@@ -19,18 +19,21 @@ mod program;
 mod stack;
 mod subject;
 mod syntax;
+mod tasks;
 mod testing;
 mod value;
+mod wording;
 
 use self::analysis::{Analysis, Root};
 use self::builtins::Builtin;
-use self::check::Check;
 use self::entry::Entry;
+use self::findings::Findings;
 use self::program::Program;
-use crate::eval::budget::{Budget, MAX_MEMORY};
+use crate::eval::budget::{Budget, Pool};
 use crate::eval::clock::Clock;
 use crate::eval::engine::{Documents, Engine, Files, Needs};
 use crate::eval::{Options, Problem, TestRun};
+use crate::tuning::Tuning;
 use crate::verdict::{Finding, Policy};
 
 /// See [`crate::testing::rego_builtins`].
@@ -84,16 +87,29 @@ impl Engine for Rego {
         clock: &Clock,
         output: &mut Vec<String>,
     ) -> Vec<Finding> {
-        let budget = Budget::new(*clock, MAX_MEMORY);
-        let mut check = Check::new(&self.program, &self.entries, &budget);
-        let checked = Root::ALL.into_iter().try_for_each(|root| {
+        let document_of = |root| if root == Root::Input { documents.input } else { documents.plan };
+        let size_of = |root| document_of(root).map_or(0, |document| document.raw().len());
+        let tasks = Root::ALL.into_iter().flat_map(|root| {
             let readers =
                 (0..self.entries.len()).filter(|&index| self.analysis.roots[index] == root);
-            let document = if root == Root::Input { documents.input } else { documents.plan };
-            document.map_or(Ok(()), |document| {
-                stack::with_room(|| check.run(readers.collect(), document.document(), root, output))
-            })
+            tasks::divide(&self.program, &self.entries, readers.collect(), root, size_of(root))
         });
-        checked.map_or_else(|exhausted| vec![exhausted.to_finding(clock)], |()| check.finish())
+        let (size, memory) = (size_of(Root::Input).max(size_of(Root::Plan)), Pool::new());
+        let results = Tuning::default().run(size, tasks, |task| {
+            let (input, budget) =
+                (document_of(task.root)?.document(), Budget::drawing_on(*clock, &memory));
+            Some(stack::with_room(|| {
+                check::check(&self.program, &self.entries, &task, input, &budget)
+            }))
+        });
+        let mut all = Findings::new(&self.program, &self.entries);
+        for result in results.into_iter().flatten() {
+            match result {
+                Ok(findings) => all.append(findings),
+                Err(exhausted) => return vec![exhausted.to_finding(clock)],
+            }
+        }
+        output.append(&mut all.printed);
+        all.finish()
     }
 }

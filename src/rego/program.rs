@@ -4,11 +4,10 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
-use super::analysis::Root;
 use super::dependencies::Dependencies;
 use super::evaluate::Evaluator;
 use super::ir::Tree;
-use super::value::{Context, Pending, Reader};
+use super::value::{Context, Pending, Reader, Value};
 use super::{data_files, lower, stack, syntax};
 use crate::eval::budget::Budget;
 use crate::eval::engine::DataFile;
@@ -135,19 +134,18 @@ impl<'a> Readers<'a> {
         Reader::new(input, arena, self.budget, Some((pending, pending_reads)))
     }
 
+    /// The context of an evaluation, with what the `input` tells of its tokens.
+    pub fn context(&self, input: Option<&'a Reader<'a>>) -> Context<'a> {
+        let mut context =
+            Context::new(self.budget, &self.scratch.pending_reads, &self.program.patterns);
+        context.boolean_tokens = input.and_then(|reader| reader.listed_tokens("booleans"));
+        context.lookalike_tokens = input.and_then(|reader| reader.listed_tokens("lookalikes"));
+        context
+    }
+
     /// An evaluator that has worked nothing out yet.
-    pub fn evaluator(&'a self, input: Option<(&'a Reader<'a>, Root)>) -> Evaluator<'a> {
-        let Program { tree, patterns, is_strict, .. } = self.program;
-        let mut context = Context::new(self.budget, &self.scratch.pending_reads, patterns);
-        context.boolean_tokens = input.and_then(|(reader, _)| reader.listed_tokens("booleans"));
-        context.lookalike_tokens = input.and_then(|(reader, _)| reader.listed_tokens("lookalikes"));
-        let input = input.and_then(|(reader, root)| match (root, reader.root().to_value()) {
-            // Only a budget that has run out keeps this from being built.
-            (Root::WrappedPlan, plan) => {
-                context.object(["plan", "tfplan"].map(|key| (key.into(), plan.clone()))).ok()
-            }
-            (_, document) => Some(document),
-        });
+    pub fn evaluator(&'a self, context: Context<'a>, input: Option<Value<'a>>) -> Evaluator<'a> {
+        let Program { tree, is_strict, .. } = self.program;
         Evaluator::new(tree, context, input, self.data.root().to_value(), *is_strict)
     }
 }

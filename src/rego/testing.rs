@@ -38,7 +38,7 @@ pub(super) fn run(files: &Files, options: &Options) -> TestRun {
             false => {
                 let scratch = Scratch::default();
                 let readers = program.readers(&data, &budget, &scratch);
-                let mut evaluator = readers.evaluator(None);
+                let mut evaluator = readers.evaluator(readers.context(None), None);
                 (outcome(&program, definition, &mut evaluator), evaluator.context.printed)
             }
         };

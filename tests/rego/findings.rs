@@ -68,7 +68,7 @@ fn a_deposed_object_is_its_own_member_of_a_set() {
 #[test]
 fn threads_do_not_change_the_findings() {
     let resources = (0..3000).map(|n| {
-        let after = json!({"n": n, "inner": {"a": n}, "padding": "x".repeat(400)});
+        let after = json!({"n": n, "inner": {"a": n}, "padding": "x".repeat(2400)});
         (format!("a.r{n}"), after, json!({"inner": n % 1000 == 0}))
     });
     let input = creating(resources);
@@ -78,6 +78,7 @@ fn threads_do_not_change_the_findings() {
         deny contains r.address if { some r in shared; r.change.after.n % 3 == 0 }
         deny_many contains count(shared)
         deny_failing contains {1: n | some n in [1, 2]}
+        deny_each contains r.change.after.n % 1500 if { some r in input.terraform.resource_changes; r.type == `a` }
         warn contains r.name if some r in shared";
     let [one, four] = [1, 4].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -86,6 +87,10 @@ fn threads_do_not_change_the_findings() {
     // Three resources are in doubt for `warn`, and of those, three and one for the two `deny`s.
     assert_eq!(messages(&one, Status::Undecided).len(), 7);
     assert_eq!(messages(&one, Status::Warn).len(), 428);
+    let each = one.findings().iter().filter(|finding| *finding.policy == *"deny_each");
+    let each: Vec<_> =
+        each.map(|finding| (finding.message.clone(), finding.address.clone())).collect();
+    assert_eq!(each, (0..1500).map(|n| (n.to_string(), None)).collect::<Vec<_>>());
     assert_eq!(one, four);
 }
 

@@ -80,6 +80,9 @@ fn a_test_keeps_what_it_prints_and_may_have_lines_of_any_length() {
 
 #[test]
 fn a_test_may_stand_in_a_file_of_any_name() {
-    let run = PolicySet::test(Sources::new().add("a.test.rego", "package a\ntest_it if false").unwrap(), &Options::default());
+    let run = PolicySet::test(
+        Sources::new().add("a.test.rego", "package a\ntest_it if false").unwrap(),
+        &Options::default(),
+    );
     assert_eq!(run.failed(), 1);
 }

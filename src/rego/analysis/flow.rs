@@ -11,6 +11,7 @@ use super::guess::{ANYTHING, Guess, MistakeId};
 use super::mistake::Mistake;
 use super::schema;
 use crate::json::Node;
+use crate::rego::dependencies::parts_of_package;
 use crate::rego::ir::{
     Collection, Definition, NodeId, Query, Replacement, RuleKind, Statement, StatementKind, Tree,
 };
@@ -87,7 +88,6 @@ impl<'f> Flow<'f> {
 
     /// The value of a rule, or the result of a function.
     pub fn rule(&mut self, node: NodeId, mut arguments: Vec<Guess>) -> Guess {
-        let Some(rule) = &self.tree.nodes[node].rule else { return ANYTHING };
         if self.results.get(&node).is_some_and(|variants| variants.len() >= MAX_VARIANTS) {
             let key = (self.input.clone(), self.is_mocked, arguments.clone());
             if !self.results[&node].contains_key(&key) {
@@ -100,13 +100,7 @@ impl<'f> Flow<'f> {
         let known = self.results.get(&node).and_then(|variants| variants.get(&key)).cloned();
         let (guess, roots) = known.unwrap_or_else(|| {
             let outer = std::mem::take(&mut self.roots);
-            let definitions = rule.definitions.iter().chain(&rule.default);
-            let guess = stack::with_room(|| self.definitions(definitions, &key.2));
-            let guess = match rule.kind {
-                RuleKind::Set => self.collection_of(Types::SET, guess),
-                RuleKind::Object => guess.mistake().map_or(Guess::Of(Types::OBJECT), Guess::Empty),
-                RuleKind::Value | RuleKind::Function(_) => guess,
-            };
+            let guess = stack::with_room(|| self.node(node, &key.2));
             let result = (guess, std::mem::replace(&mut self.roots, outer));
             self.results.entry(node).or_default().insert(key, result.clone());
             result
@@ -114,6 +108,26 @@ impl<'f> Flow<'f> {
         self.roots.names.extend(roots.names);
         self.roots.is_whole |= roots.is_whole;
         guess
+    }
+
+    fn node(&mut self, id: NodeId, arguments: &[Guess]) -> Guess {
+        let node = &self.tree.nodes[id];
+        let Some(rule) = &node.rule else { return self.any_of(parts_of_package(self.tree, node)) };
+        let guess = self.definitions(rule.definitions.iter().chain(&rule.default), arguments);
+        match rule.kind {
+            RuleKind::Set => self.collection_of(Types::SET, guess),
+            RuleKind::Object => guess.mistake().map_or(Guess::Of(Types::OBJECT), Guess::Empty),
+            RuleKind::Value | RuleKind::Function(_) => guess,
+        }
+    }
+
+    /// A value that is made of these rules in some way.
+    pub fn any_of(&mut self, rules: impl Iterator<Item = NodeId>) -> Guess {
+        for rule in rules {
+            let value = self.rule(rule, Vec::new());
+            self.lose(&value);
+        }
+        ANYTHING
     }
 
     /// What any of the definitions may give.

@@ -32,6 +32,15 @@ pub(super) enum Root {
 impl Root {
     pub const ALL: [Self; 3] = [Self::Input, Self::Plan, Self::WrappedPlan];
 
+    /// Where the resource changes stand.
+    pub fn paths_to_changes(self) -> &'static [&'static [&'static str]] {
+        match self {
+            Self::Input => &[&["terraform", "resource_changes"]],
+            Self::Plan => &[&["resource_changes"]],
+            Self::WrappedPlan => &[&["plan", "resource_changes"], &["tfplan", "resource_changes"]],
+        }
+    }
+
     fn schema(self) -> &'static Schema {
         match self {
             Self::Input => &schema::INPUT,

@@ -108,13 +108,7 @@ impl<'f> Flow<'f> {
         reached.dedup();
         let start = match reached[..] {
             [only] if only == id && !self.is_mocked => self.rule(id, Vec::new()),
-            _ => {
-                for rule in reached.iter().copied() {
-                    let value = self.rule(rule, Vec::new());
-                    self.lose(&value);
-                }
-                ANYTHING
-            }
+            _ => self.any_of(reached.iter().copied()),
         };
         let guess = self.path(start, keys);
         if !reached.is_empty()
@@ -233,7 +227,9 @@ impl<'f> Flow<'f> {
         if !holder.is(&schema::INPUT_ENTRY) || field.types().meets(Types::BOOLEAN) {
             return None;
         }
-        let message = "the policy input has null where a plan leaves this out, so the rule never fires".to_owned();
+        let message =
+            "the policy input has null where a plan leaves this out, so the rule never fires"
+                .to_owned();
         let help = Some("compare it with `null`".to_owned());
         self.never(Mistake { kind: Kind::Comparison, span: term.span, message, help }).mistake()
     }

@@ -97,7 +97,7 @@ impl<'c> Lowerer<'_, 'c> {
     }
 
     fn inner_body(&mut self, body: &'c [Literal<'c>]) -> Lowered<Vec<Statement>> {
-        Ok(self.query(body, |this| this.head(&[], None))?.body)
+        Ok(self.query(body, [], |this| this.head(&[], None))?.body)
     }
 
     /// OPA evaluates what is nested in a negated expression first, and outside of the negation. So

@@ -27,6 +27,14 @@ impl From<Problem> for Obstacle {
     }
 }
 
+/// Something that binds variables.
+#[derive(Clone, Copy)]
+enum Step<'c> {
+    Line(&'c ast::Literal<'c>),
+    /// One in the head, which can give the body a value for `i`, as in `[names[i] | i > 0]`.
+    Reference(&'c ast::Term<'c>),
+}
+
 pub(super) struct Lowerer<'l, 'c> {
     pub catalog: &'l Catalog<'c>,
     pub written: &'l Written<'c>,
@@ -99,12 +107,13 @@ impl<'l, 'c> Lowerer<'l, 'c> {
             })
         };
         match_all(self, patterns)?;
-        let mut query = self.query(&branch.body, |this| {
-            // A template string among the parameters may read the body's variables.
-            match_all(this, computed)?;
-            this.line = branch.value.as_ref().map_or(rule.span, |value| value.span);
-            this.head(&rule.keys, branch.value.as_ref())
-        })?;
+        let mut query =
+            self.query(&branch.body, rule.keys.iter().chain(&branch.value), |this| {
+                // A template string among the parameters may read the body's variables.
+                match_all(this, computed)?;
+                this.line = branch.value.as_ref().map_or(rule.span, |value| value.span);
+                this.head(&rule.keys, branch.value.as_ref())
+            })?;
         query.body.splice(..0, self.out.drain(..));
         Ok(query)
     }
@@ -124,6 +133,7 @@ impl<'l, 'c> Lowerer<'l, 'c> {
     pub fn query(
         &mut self,
         body: &'c [ast::Literal<'c>],
+        head_terms: impl IntoIterator<Item = &'c ast::Term<'c>>,
         head: impl FnOnce(&mut Self) -> Lowered<(Vec<Term>, Term)>,
     ) -> Lowered<Query> {
         let (bound, line, outer) = (self.trail.len(), self.line, std::mem::take(&mut self.out));
@@ -131,8 +141,11 @@ impl<'l, 'c> Lowerer<'l, 'c> {
             std::mem::replace(&mut self.own_mentions, self.variables.mentioned_in(body));
         enclosing.iter().for_each(|&variable| self.outer_mentions[variable] += 1);
 
-        let head =
-            self.in_safe_order(body.iter().collect(), Self::literal).and_then(|()| head(self));
+        let mut steps: Vec<_> = body.iter().map(Step::Line).collect();
+        head_terms
+            .into_iter()
+            .for_each(|term| term.each_reference(&mut |one| steps.push(Step::Reference(one))));
+        let head = self.in_safe_order(steps, Self::take).and_then(|()| head(self));
 
         enclosing.iter().for_each(|&variable| self.outer_mentions[variable] -= 1);
         (self.own_mentions, self.line) = (enclosing, line);
@@ -141,6 +154,25 @@ impl<'l, 'c> Lowerer<'l, 'c> {
         self.drop_guards_of_token_tests(&mut body);
         filter::attach(&mut body);
         head.map(|(keys, value)| Query { body, keys, value })
+    }
+
+    fn take(&mut self, step: Step<'c>) -> Lowered<()> {
+        match step {
+            Step::Line(literal) => self.literal(literal),
+            Step::Reference(reference) => {
+                let is_awaited = |key: &ast::Term<'_>| {
+                    self.is_free(key)
+                        && self.variables.named(key).is_some_and(|v| self.own_mentions.contains(&v))
+                };
+                let keys = reference.split().1;
+                if keys.iter().any(is_awaited) && keys.iter().all(|key| key.as_name() != Some("_"))
+                {
+                    self.line = reference.span;
+                    self.term(reference)?;
+                }
+                Ok(())
+            }
+        }
     }
 
     /// Lowers each item as soon as the variables that it needs are bound.

@@ -40,7 +40,14 @@ impl<'c> Lowerer<'_, 'c> {
             }
             Written::Comprehension(inner) => {
                 let head = |this: &mut Self| this.head(inner.key.as_slice(), Some(&inner.value));
-                TermKind::Comprehension(inner.collection, Box::new(self.query(&inner.body, head)?))
+                TermKind::Comprehension(
+                    inner.collection,
+                    Box::new(self.query(
+                        &inner.body,
+                        inner.key.iter().chain([&inner.value]),
+                        head,
+                    )?),
+                )
             }
             Written::Template(parts) => {
                 let parts = parts.iter().map(|part| match part {
@@ -86,7 +93,7 @@ impl<'c> Lowerer<'_, 'c> {
         withs: &'c [ast::With<'c>],
     ) -> Lowered<Term> {
         let value = |this: &mut Self| this.term(term).map(|value| this.store(value));
-        let query = self.query(&[], |this| Ok((Vec::new(), this.under(withs, value)?)))?;
+        let query = self.query(&[], [], |this| Ok((Vec::new(), this.under(withs, value)?)))?;
         Ok(Term {
             span: term.span,
             kind: TermKind::Comprehension(Collection::Set, Box::new(query)),

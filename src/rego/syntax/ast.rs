@@ -164,6 +164,29 @@ impl<'t> Term<'t> {
         }
     }
 
+    /// Visits each reference within it, outside of comprehensions and template strings.
+    pub fn each_reference<'s>(&'s self, visit: &mut impl FnMut(&'s Self)) {
+        match &self.kind {
+            TermKind::Reference(_, keys) => {
+                keys.iter().for_each(|key| key.each_reference(visit));
+                visit(self);
+            }
+            TermKind::Call(_, terms)
+            | TermKind::Operator(_, terms)
+            | TermKind::Array(terms)
+            | TermKind::Set(terms) => {
+                terms.iter().for_each(|term| term.each_reference(visit));
+            }
+            TermKind::Object(fields) => {
+                fields
+                    .iter()
+                    .flat_map(|(key, value)| [key, value])
+                    .for_each(|term| term.each_reference(visit));
+            }
+            _ => {}
+        }
+    }
+
     /// The parts of a name such as `a.b["c"]`, unless one of them is computed.
     pub fn as_path(&self) -> Option<Vec<Cow<'t, str>>> {
         let (head, keys) = self.split();

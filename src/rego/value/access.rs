@@ -116,11 +116,8 @@ impl<'a> Value<'a> {
                 (Source::Guessed(members.collect()), Some(Blur::Count))
             }
             _ => {
-                let any = Member {
-                    key: Self::unknown(&cause),
-                    value: Self::within(&cause),
-                    doubt: None,
-                };
+                let any =
+                    Member { key: Self::unknown(&cause), value: Self::within(&cause), doubt: None };
                 (Source::Guessed(vec![doubted(any)]), Some(Blur::Count))
             }
         };
@@ -162,7 +159,8 @@ impl<'a> Value<'a> {
         } else if let Some((keys, cause)) = key.as_choice().zip(key.cause()) {
             return context.for_each_choice(keys, cause, |context, key| self.get(key, context));
         }
-        let entries = self.entries().filter(|_| !self.is_known_to_lack(key)).ok_or(Stop::Undefined)?;
+        let entries =
+            self.entries().filter(|_| !self.is_known_to_lack(key)).ok_or(Stop::Undefined)?;
         let positions = self.positions_of(key, &entries, context);
         match entries.find(key, positions, Entries::key, context)? {
             Found::Surely(index) => Ok(entries.value(index)),

@@ -63,10 +63,14 @@ impl<'a> Value<'a> {
                 agreed(values.iter().map(|value| value.equals(other, budget)))
             }
             Some(Shape::Count { .. }) => overlap(self.as_count(), other.as_count()),
-            Some(Shape::Partial(partial)) if self.types() == Types::ARRAY && other.array().is_ok() => {
+            Some(Shape::Partial(partial))
+                if self.types() == Types::ARRAY && other.array().is_ok() =>
+            {
                 // The members whose indexes are known can already differ.
                 let placed = partial.members.iter().take_while(|member| member.key.is_scalar());
-                let pairs = placed.map(|member| member.value.clone()).zip(other.sequence().into_iter().flatten());
+                let pairs = placed
+                    .map(|member| member.value.clone())
+                    .zip(other.sequence().into_iter().flatten());
                 overlap(self.size(), other.size()).min(all_equal(pairs, budget))
             }
             _ => overlap(self.size(), other.size()),

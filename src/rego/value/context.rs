@@ -66,7 +66,15 @@ pub(in crate::rego) struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(budget: &'a Budget, pending_reads: &'a Cell<u64>, patterns: &'a Patterns) -> Self {
         let (certainty, boolean_tokens, lookalike_tokens, printed) = Default::default();
-        Self { budget, certainty, pending_reads, boolean_tokens, lookalike_tokens, patterns, printed }
+        Self {
+            budget,
+            certainty,
+            pending_reads,
+            boolean_tokens,
+            lookalike_tokens,
+            patterns,
+            printed,
+        }
     }
 
     /// Notes that what follows holds only maybe.

@@ -9,13 +9,16 @@ use foldhash::HashMap;
 
 use super::pending::Unknowns;
 use super::{Array, Doubt, Object, Origin, Text, Value};
-use crate::eval::budget::Budget;
+use crate::eval::budget::{Budget, Exhausted};
 use crate::eval::hidden::{Hidden, Reason};
 use crate::json::{Document, Kind, Node, Span};
 use crate::sanitize::contains_token;
 
 /// Up to so many keys are quicker to go through than to sort.
 const FEW_KEYS: usize = 96;
+
+/// Room for the members of most containers. What is not needed goes back to the arena.
+const FEW_SLOTS: usize = 64;
 
 /// How a value is read that the configuration sets, but that is known only after apply.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +89,7 @@ impl<'a> Reader<'a> {
         self.arena.alloc_slice_fill_iter(items.take(if fits { usize::MAX } else { 0 }))
     }
 
+    #[inline]
     pub(super) fn text_of(&self, node: Node<'a>) -> Option<&'a str> {
         Some(match node.as_str()? {
             Cow::Borrowed(text) => text,
@@ -135,21 +139,25 @@ impl<'a> Container<'a> {
 
     fn read_slots(&self) -> &'a [Slot<'a>] {
         let (reader, node) = (self.reader, self.node());
-        let mut slots = bumpalo::collections::Vec::with_capacity_in(16, reader.arena);
+        let mut slots = bumpalo::collections::Vec::with_capacity_in(FEW_SLOTS, reader.arena);
         let mut add = |key, value: Node<'_>| {
+            // Growing doubles the list, and may leave the smaller one behind in the arena.
+            if slots.len() == slots.capacity() {
+                reader.budget.allocate(2 * size_of_val(&slots[..]))?;
+            }
             slots.push(Slot { key, value: value.span(), inner: OnceCell::new() });
-            // Growing leaves the smaller lists behind in the arena.
-            reader.budget.allocate(2 * size_of::<Slot<'_>>())
+            Ok::<_, Exhausted>(())
         };
         _ = node.elements().try_for_each(|value| add("", value));
         _ = node.members().try_for_each(|(key, value)| {
             let key = reader.text_of(key).unwrap_or_default();
-            if reader.sanitized.is_some() && contains_token(key) {
+            if contains_token(key) && reader.sanitized.is_some() {
                 self.has_hidden_key.set(true);
             }
             add(key, value)
         });
         slots.shrink_to_fit();
+        _ = reader.budget.allocate(slots.len().min(FEW_SLOTS) * size_of::<Slot<'_>>());
         slots.into_bump_slice()
     }
 

@@ -46,7 +46,9 @@ impl<'a> Value<'a> {
     #[inline]
     pub fn met_in_walk(self, context: &Context<'a>) -> Self {
         match (&self, self.as_token().zip(context.lookalike_tokens.as_ref())) {
-            (Self::Hidden(hidden), Some((token, lookalikes))) if lookalikes.binary_search(&token).is_err() => {
+            (Self::Hidden(hidden), Some((token, lookalikes)))
+                if lookalikes.binary_search(&token).is_err() =>
+            {
                 let origin = Origin { holds_no_record: true, ..hidden.origin };
                 Self::Hidden(Rc::new(Hidden { origin, ..Hidden::clone(hidden) }))
             }

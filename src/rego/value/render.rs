@@ -38,7 +38,11 @@ impl<'a> Writer<'a> {
         let text = self.out.into();
         let form =
             if self.is_sketch { Form::Unknown { sketch: Some(text) } } else { Form::Text(text) };
-        Ok(Value::Hidden(Rc::new(Hidden { reason: cause.reason, origin: cause.origin.derived(), form })))
+        Ok(Value::Hidden(Rc::new(Hidden {
+            reason: cause.reason,
+            origin: cause.origin.derived(),
+            form,
+        })))
     }
 
     /// Notes that the string only hints at the real one, if anything in it is hidden.
