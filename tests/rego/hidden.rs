@@ -4,7 +4,7 @@ use plan_sanitize::PolicyInput;
 use plan_sanitize::verdict::{Evaluation, Status, Verdict};
 use serde_json::json;
 
-use crate::harness::{corpus_input, creating, evaluate};
+use crate::harness::{corpus_input, creating, evaluate, sanitize};
 
 const HELPERS: &str = r#"
     inner(x) := x.a
@@ -100,6 +100,7 @@ fn looking_inside_a_token_is_undecided() {
             "startswith(a.value, `a`)",
             "regex.match(`^arn:\\d+:root$`, a.arn)",
             "contains(a.arn, `x`)",
+            "split(a.arn, `:`)[2] == `x`",
             "net.cidr_contains(`10.0.0.0/8`, a.value)",
             "object.get(a, [`value`, `a`], 0) == 1",
             "walk(a, [_, 1])",
@@ -158,6 +159,7 @@ fn what_holds_whatever_a_token_stands_for_is_denied() {
             "contains(json.marshal(a), `sanitized:v1:`)",
             "startswith(a.arn, `arn:`)",
             "a.arn != `other`",
+            "split(a.arn, `:`)[0] == `arn`",
             "contains(a.text, `key`)",
             "json.unmarshal(a.text).port == 22",
             "json.unmarshal(a.text).key == a.value",
@@ -246,5 +248,52 @@ fn a_key_that_is_a_token_may_be_any_key() {
         ("a.admin", Verdict::Allowed),
     ] {
         assert_eq!(evaluate(&rule(body), &input).verdict(), verdict, "{body}");
+    }
+}
+
+#[test]
+fn a_mask_or_a_path_that_was_folded_under_a_token_is_not_taken_at_its_word() {
+    let change = json!({
+        "actions": ["delete", "create"], "before": {"o": {"k": 1}}, "after": {"o": {"k": 1}, "known": [{}], "p": {}},
+        "before_sensitive": {"o": true}, "after_sensitive": {"o": true, "known": true},
+        "after_unknown": {"o": {"z": true}, "known": [{}], "p": {"z": true}}, "replace_paths": [["o", "k"], ["p"]],
+    });
+    let plan = json!({"format_version": "1.2", "resource_changes": [{"address": "a.b", "type": "a", "change": change}]});
+    let input = sanitize(plan.to_string().as_bytes(), None);
+    for (body, verdict) in [
+        ("r.change.after_unknown.o.z == true", Verdict::NeedsReview),
+        ("not r.change.after_unknown.o.z", Verdict::NeedsReview),
+        ("r.change.after_unknown.known", Verdict::NeedsReview),
+        ("[`o`, `k`] in r.change.replace_paths", Verdict::NeedsReview),
+        ("a.o != r.change.before.o", Verdict::NeedsReview),
+        ("r.change.after_unknown.o", Verdict::Denied),
+        ("r.change.after_unknown.p.z; [`p`] in r.change.replace_paths", Verdict::Denied),
+        ("r.change.replace_paths[_][0] == `o`", Verdict::Denied),
+        ("r.change.after_unknown.o == true", Verdict::Allowed),
+        ("r.change.after_unknown.known[_].z", Verdict::Allowed),
+    ] {
+        assert_eq!(evaluate(&rule(body), &input).verdict(), verdict, "{body}");
+    }
+}
+
+#[test]
+fn a_walk_for_the_plans_own_records_is_in_doubt_only_at_a_token_that_could_pass_for_one() {
+    let search = "walk(input.terraform, [_, found]); found.mode == `data`";
+    for (secret, verdict) in [
+        (json!("text"), Verdict::Allowed),
+        (json!({"user": ["name"]}), Verdict::Allowed),
+        (json!([{"mode": "data"}]), Verdict::NeedsReview),
+    ] {
+        let input = creating([("a.b", json!({"value": secret}), json!({"value": true}))]);
+        assert_eq!(evaluate(&rule(search), &input).verdict(), verdict, "{secret}");
+        for anything in
+            ["walk(a, [_, found]); found.user", "walk(a, [_, text]); json.unmarshal(text).mode"]
+        {
+            assert_eq!(
+                evaluate(&rule(anything), &input).verdict(),
+                Verdict::NeedsReview,
+                "{secret}"
+            );
+        }
     }
 }

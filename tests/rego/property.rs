@@ -57,6 +57,7 @@ const MORE_STATEMENTS: &[&str] = &[
     "json.unmarshal(P).a == V",
     "sprintf(`x-%v-a`, [V]) == V",
     "pick(V) == C",
+    "split(P, `-`)[1] == `Zq7`",
 ];
 
 const MORE_HELPERS: &str = "

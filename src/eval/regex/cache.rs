@@ -10,9 +10,9 @@ use super::{Regex, go_syntax};
 use crate::eval::budget::{Budget, Exhausted};
 
 const MAX_PATTERN_BYTES: usize = 256 << 10;
-const MAX_AUTOMATON_BYTES: usize = 8 << 20;
+const MAX_AUTOMATON_BYTES: usize = 20 << 20;
 /// What the kept patterns may weigh together, and so any one of them.
-const MAX_KEPT_BYTES: usize = 32 << 20;
+const MAX_KEPT_BYTES: usize = 64 << 20;
 /// What a pattern's lazy automaton may build on each thread.
 const SCRATCH_BYTES: usize = 128 << 10;
 /// About the memory that one state takes, in the forward and the backward automaton together.

@@ -91,8 +91,10 @@ const REMOVED: [(&str, &str); 11] = [
 const FORBIDDEN: [&str; 5] =
     ["http.send", "net.lookup_ip_addr", "opa.runtime", "rand.intn", "uuid.rfc4122"];
 
-/// How the names of OPA's functions start that no policy about a plan needs.
-const NOT_PROVIDED: [&str; 10] = [
+/// How the names of OPA's and conftest's functions start that no policy about a plan needs.
+const NOT_PROVIDED: [&str; 12] = [
+    "parse_combined_config_files",
+    "parse_config",
     "crypto.parse_private_keys",
     "crypto.x509.",
     "graphql.",
@@ -178,7 +180,7 @@ pub(super) fn missing(name: &str) -> Problem {
         Problem::error("rego_v0", format!("`{name}` was removed in Rego v1"))
             .with_help(format!("write {instead}, or pass --v0-compatible"))
     } else if NOT_PROVIDED.iter().any(|start| name.starts_with(start)) {
-        Problem::error("unknown_function", format!("OPA's function `{name}` is not provided"))
+        Problem::error("unknown_function", format!("the function `{name}` is not provided"))
     } else {
         let help = match did_you_mean(name, Builtin::all().map(|builtin| builtin.name)) {
             Some(near) => format!("did you mean `{near}`?"),

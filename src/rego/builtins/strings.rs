@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 
 use super::{Builtin, NUMBER, OBJECT, SEQUENCE, STRING, builtin};
-use crate::eval::hidden::{Hidden, Truth};
-use crate::rego::value::{Context, Origin, Outcome, Stop, Value};
+use crate::eval::hidden::{Form, Hidden, Truth, known_parts};
+use crate::rego::ir::Collection;
+use crate::rego::value::{Context, Origin, Outcome, Stop, Value, open_ended};
 
 pub(super) const TABLE: &[Builtin] = &[
     builtin("startswith", &[STRING; 2], |a, _| {
@@ -41,14 +42,7 @@ pub(super) const TABLE: &[Builtin] = &[
     builtin("trim_suffix", &[STRING; 2], |a, c| {
         cut(a, c, |text, part| text.strip_suffix(part).unwrap_or(text))
     }),
-    builtin("split", &[STRING; 2], |a, context| match (a[0].text()?, a[1].string()?) {
-        (text, "") => {
-            context.try_array(text.split_inclusive(|_| true).map(|part| context.part(text, part)))
-        }
-        (text, separator) => {
-            context.try_array(text.split(separator).map(|part| context.part(text, part)))
-        }
-    }),
+    builtin("split", &[STRING; 2], split).handles_hidden(),
     builtin("replace", &[STRING; 3], replace),
     builtin("strings.replace_n", &[OBJECT, STRING], replace_each),
     builtin("substring", &[STRING, NUMBER, NUMBER], |a, context| {
@@ -94,6 +88,28 @@ fn search<'a>(
             answer => Ok((answer == Truth::Yes).into()),
         },
         text => Ok(in_plain(text.string()?, part).into()),
+    }
+}
+
+/// Of a text with a token in it, the parts before the one that holds the token are known.
+fn split<'a>(arguments: &[Value<'a>], context: &mut Context<'a>) -> Outcome<'a> {
+    let separator = arguments[1].string()?;
+    if let Value::Hidden(hidden) = &arguments[0]
+        && let Form::Text(text) = &hidden.form
+        && !separator.is_empty()
+    {
+        let known = known_parts(text).next().unwrap_or_default().split(separator);
+        let known = context.try_array(known.map(|part| context.string(part)))?;
+        let whole_parts = known.array()?.iter().rev().skip(1).rev();
+        let parts = whole_parts.chain([Value::unknown(hidden)]);
+        return Ok(open_ended(Collection::Array, parts, hidden, context.budget)?);
+    }
+    let text = arguments[0].text()?;
+    match separator {
+        "" => {
+            context.try_array(text.split_inclusive(|_| true).map(|part| context.part(text, part)))
+        }
+        _ => context.try_array(text.split(separator).map(|part| context.part(text, part))),
     }
 }
 

@@ -4,7 +4,7 @@ use super::{ENOUGH, Evaluator, Flow, Found, MORE};
 use crate::eval::file::Span;
 use crate::rego::ir::{Collection, Local, Loop};
 use crate::rego::stack;
-use crate::rego::value::{Blur, Collector, OnRepeat, Outcome, Stop, Value};
+use crate::rego::value::{Outcome, Stop, Value, open_ended};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn walk(
@@ -67,11 +67,7 @@ impl<'a> Evaluator<'a> {
             return self.context.array(path.clone());
         };
         // Any number of further keys may follow.
-        let mut keys = Collector::new(Collection::Array, OnRepeat::KeepLast, self.context.budget)?;
-        path.iter().try_for_each(|key| keys.push(Value::Null, key.clone(), None))?;
-        keys.blur(Some(&(Blur::Count, cause.clone())));
-        keys.push(Value::Null, Value::unknown(&cause), Some(cause))?;
-        Ok(keys.finish()?)
+        Ok(open_ended(Collection::Array, path.iter().cloned(), &cause, self.context.budget)?)
     }
 }
 

@@ -75,6 +75,8 @@ impl<'a> Reader<'a> {
             span,
             parent: parent.map(|(parent, _)| parent),
             position: parent.map_or(0, |(_, position)| position),
+            role: parent
+                .map_or(Role::Other, |(parent, position)| parent.role_of(position as usize)),
             is_plain: Cell::new(false),
             has_hidden_key: Cell::new(false),
             slots: OnceCell::new(),
@@ -105,12 +107,23 @@ pub(in crate::rego) struct Container<'a> {
     pub parent: Option<&'a Self>,
     /// Among its parent's slots.
     pub position: u32,
+    role: Role,
     /// Set once it has been searched for hidden values, and holds none.
     pub(super) is_plain: Cell<bool>,
     has_hidden_key: Cell<bool>,
     slots: OnceCell<&'a [Slot<'a>]>,
     order: OnceCell<&'a [u32]>,
     pub(super) unknowns: OnceCell<Option<&'a Unknowns<'a>>>,
+}
+
+/// What a container is, as far as that changes how its members are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Change,
+    /// `after_unknown`, or a part of it.
+    UnknownMask,
+    ReplacePaths,
+    Other,
 }
 
 /// One member, in the order of the text. An array's have empty keys.
@@ -159,6 +172,18 @@ impl<'a> Container<'a> {
         slots.shrink_to_fit();
         _ = reader.budget.allocate(slots.len().min(FEW_SLOTS) * size_of::<Slot<'_>>());
         slots.into_bump_slice()
+    }
+
+    fn role_of(&self, position: usize) -> Role {
+        match (self.role, self.slots()[position].key) {
+            _ if self.reader.sanitized.is_none() => Role::Other,
+            (Role::UnknownMask, _) | (Role::Change, "after_unknown") => Role::UnknownMask,
+            (Role::Change, "replace_paths") => Role::ReplacePaths,
+            (Role::Other, key) if key == "change" || self.name() == "output_changes" => {
+                Role::Change
+            }
+            _ => Role::Other,
+        }
     }
 
     /// The key under which it stands in its parent.
@@ -262,10 +287,17 @@ impl<'a> Container<'a> {
         };
         match node.kind() {
             Kind::Object => Value::Object(Object::Read(inner())),
-            Kind::Array => Value::Array(Array::Read(inner())),
+            Kind::Array => {
+                let cut = (self.role == Role::ReplacePaths).then(|| inner().cut_path());
+                cut.flatten().unwrap_or_else(|| Value::Array(Array::Read(inner())))
+            }
             Kind::String => self.string_value(node, position),
-            Kind::Bool => Value::Bool(node.as_bool() == Some(true)),
-            Kind::Null => self.pending_null(position).unwrap_or(Value::Null),
+            Kind::Bool => {
+                let flag = node.as_bool() == Some(true);
+                let folded = (self.role != Role::Other).then(|| self.folded_mask(position, flag));
+                folded.flatten().unwrap_or(Value::Bool(flag))
+            }
+            Kind::Null => self.pending_in_place(position).unwrap_or(Value::Null),
             Kind::Number => Value::parse_number(node.raw()).unwrap_or_else(|| {
                 Value::Hidden(Rc::new(Hidden::unknown(Reason::HugeNumber, self.origin(position))))
             }),
@@ -277,7 +309,9 @@ impl<'a> Container<'a> {
         let (text, budget) = (node.as_str().unwrap_or_default(), self.reader.budget);
         _ = budget.scan(text.len());
         if self.reader.sanitized.is_some() && contains_token(&text) {
-            return Value::Hidden(Rc::new(Hidden::sanitized(&text, self.origin(position))));
+            // A part of what a token stands for may be pending.
+            let token = || Value::Hidden(Rc::new(Hidden::sanitized(&text, self.origin(position))));
+            return self.pending_in_place(position).unwrap_or_else(token);
         }
         match text {
             Cow::Borrowed(text) => text.into(),

@@ -13,6 +13,7 @@ mod collector;
 mod compare;
 mod context;
 mod document;
+mod folded;
 mod origin;
 mod pending;
 mod render;
@@ -34,7 +35,7 @@ pub(super) use self::render::{Notation, Writer, quote};
 pub(super) use self::stop::{Fault, Outcome, Stop, defined};
 pub(super) use self::text::Text;
 pub(super) use self::types::Types;
-pub(super) use self::vague::{Member, Shape, Vague};
+pub(super) use self::vague::{Member, Shape, Vague, open_ended};
 use crate::eval::number::Number;
 
 #[derive(Clone)]

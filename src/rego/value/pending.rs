@@ -84,7 +84,7 @@ impl<'a> Container<'a> {
     }
 
     /// The position in `mask` that mirrors one of this container's.
-    fn position_in(&self, mask: &Self, position: usize) -> Option<usize> {
+    pub(super) fn position_in(&self, mask: &Self, position: usize) -> Option<usize> {
         match self.node().kind() {
             kind if kind != mask.node().kind() => None,
             Kind::Array => Some(position),
@@ -202,9 +202,9 @@ impl<'a> Container<'a> {
         self.shows_pending().then(|| self.pending_value(self.slots().len() + index))
     }
 
-    /// The value for which a `null` holds the place, as it does in an array.
+    /// The pending value for which something else holds the place, as a `null` does in an array.
     #[inline]
-    pub(super) fn pending_null(&'a self, position: usize) -> Option<Value<'a>> {
+    pub(super) fn pending_in_place(&'a self, position: usize) -> Option<Value<'a>> {
         let is_pending = match self.unknowns()?.source {
             Source::Output(key) => self.slots()[position].key == key,
             Source::Mask(mask, _) => {

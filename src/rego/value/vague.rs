@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::collection::measure;
-use super::{Blur, Context, Doubt, Fault, Outcome, Stop, Value, defined};
+use super::{Blur, Collector, Context, Doubt, Fault, OnRepeat, Outcome, Stop, Value, defined};
 use crate::eval::budget::{Budget, Charge};
 use crate::eval::hidden::Truth;
 use crate::rego::syntax::ast::Collection;
@@ -104,6 +104,20 @@ pub(super) fn choice<'a>(
         [only] => Ok(only.clone()),
         _ => Shape::Choice(distinct).into_value(cause, budget),
     }
+}
+
+/// A collection that starts with the `known` members, and may have any others after those.
+pub(in crate::rego) fn open_ended<'a>(
+    collection: Collection,
+    known: impl IntoIterator<Item = Value<'a>>,
+    cause: &Doubt<'a>,
+    budget: &'a Budget,
+) -> Result<Value<'a>, Fault> {
+    let mut members = Collector::new(collection, OnRepeat::KeepLast, budget)?;
+    known.into_iter().try_for_each(|member| members.push(Value::Null, member, None))?;
+    members.blur(Some(&(Blur::Count, Rc::clone(cause))));
+    members.push(Value::unknown(cause), Value::unknown(cause), Some(Rc::clone(cause)))?;
+    members.finish()
 }
 
 /// The answer that all alternatives give, or else "maybe".
