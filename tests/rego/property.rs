@@ -21,7 +21,7 @@ const TEXTS: [&str; 14] = [
     "Xx",
     "1",
     "a,b",
-    "10.0.0.0/8",
+    "10.0.0.0/29",
     "1.2.3",
     "2030-01-31T00:00:00Z",
     "YQ==",
@@ -228,7 +228,7 @@ fn call(
 ) -> String {
     let arguments = parameters.iter().map(|types| {
         let choices: &[&str] = match generator.pick(types) {
-            "string" => &["P", "P", "`x`", "`a`", "`%v`", "`10.0.0.0/8`", "sprintf(`%v`, [P])"],
+            "string" => &["P", "P", "`x`", "`a`", "`%v`", "`10.0.0.0/29`", "sprintf(`%v`, [P])"],
             "number" => &["P", "P", "0", "2", "count(P)", "count([1 | P])"],
             "array" => &[
                 "P",
