@@ -75,6 +75,13 @@ fn peers() {
         "opa",
         &opa,
     );
+    let library = policy("library-style.rego");
+    race(
+        "`check` 32 MiB `update`, a Rego library",
+        Job::ours(&["check", "-p", &library], &update),
+        "opa",
+        &Job::new("opa", &["eval", "-d", &library, "data.zenfra.deny", "-i"], &input),
+    );
     race(
         "`check` 32 MiB `update`, five HCL policies",
         Job::ours(&["check", "-p", &hcl], &update),
