@@ -60,6 +60,8 @@ fn peers() {
     {
         race(&format!("Sanitize {name}"), Job::ours(&[], plan), "jq", &jq(plan));
     }
+    let whole = Job::ours(&["--shape", "plan"], &update);
+    race("Sanitize 32 MiB `update`, `--shape plan`", whole, "jq", &jq(&update));
     let small = repository("corpus/bench/create.json");
     race("Sanitize 150 KB `create`", Job::ours(&[], &small), "jq", &jq(&small));
     let cat = Job::new("cat", &[], &update).fed(Feed::Pipe);

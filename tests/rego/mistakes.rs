@@ -38,6 +38,7 @@ fn a_rule_that_cannot_fire_is_refused_with_a_suggestion() {
         ("input.terrafrom", "impossible_path", "did you mean `terraform`?"),
         ("input.terraform.variables.a", "impossible_path", "has `input.variables`"),
         ("input.terraform.resource_changes.type", "impossible_path", "`[_]`"),
+        ("not r.module_address", "impossible_path", "compare it with `null`"),
         ("values(r).encrypted", "impossible_path", "`change.after`"),
         ("count(wrong) > 0", "impossible_path", "did you mean `address`?"),
         ("r in wrong", "impossible_path", "did you mean `address`?"),
@@ -67,7 +68,6 @@ fn a_rule_for_another_input_or_with_a_hopeless_comparison_is_a_warning() {
     for (body, code) in [
         ("input.kind == `Pod`; r.spec", "other_input"),
         ("r.change.actions == `delete`", "impossible_comparison"),
-        ("not r.module_address", "impossible_comparison"),
         ("`destroy` in r.change.actions", "impossible_comparison"),
     ] {
         let found: Vec<_> =

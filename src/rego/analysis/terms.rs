@@ -231,7 +231,7 @@ impl<'f> Flow<'f> {
             "the policy input has null where a plan leaves this out, so the rule never fires"
                 .to_owned();
         let help = Some("compare it with `null`".to_owned());
-        self.never(Mistake { kind: Kind::Comparison, span: term.span, message, help }).mistake()
+        self.never(Mistake { kind: Kind::Path, span: term.span, message, help }).mistake()
     }
 
     /// The mistake of comparing a part of the input with a constant that cannot stand there.
