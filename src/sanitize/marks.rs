@@ -135,13 +135,11 @@ pub(super) fn holds_true(mask: Node<'_>) -> bool {
 /// Adds a hit for each of `targets`, or each thing inside them, that `masks` mark. There are
 /// several masks for one place where a key is repeated. Hits may lie inside each other.
 pub(super) fn follow<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
-    match (masks, targets) {
-        ([], _) | (_, []) => return,
-        ([mask], [Target::Mask(itself)]) if mask.span() == itself.span() => return,
-        _ if masks.iter().copied().any(is_true) => {
-            return targets.iter().for_each(|target| target.hide(hits));
-        }
-        _ => {}
+    if masks.is_empty() || targets.is_empty() {
+        return;
+    }
+    if masks.iter().copied().any(is_true) {
+        return targets.iter().for_each(|target| target.hide(hits));
     }
 
     // A mask with a mark in it that has another shape than its value marks all of that value.

@@ -122,6 +122,12 @@ fn keys_of_a_sensitive_map_leave_the_masks_and_paths() {
 }
 
 #[test]
+fn a_repeat_of_a_marked_key_loses_its_keys_even_where_there_is_no_value() {
+    let plan = plan_after("{}", r#"{"a":{"m":{"KEY":false},"m":true}}"#);
+    assert!(!Scratch::new().pipe(&[], plan).ok().text().contains("KEY"));
+}
+
+#[test]
 fn a_copy_becomes_the_token_of_its_secret_and_the_text_around_it_stays() {
     let cases = [
         // (case, secrets, text, expected)
