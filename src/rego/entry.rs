@@ -72,13 +72,12 @@ pub(super) fn find(
     problems: &mut Vec<Problem>,
 ) -> Vec<Entry> {
     let nodes = &program.tree.nodes;
-    let namespaces: Vec<_> =
-        options.namespaces.iter().map(|name| name.trim_start_matches("data.")).collect();
     let package_of = |id: NodeId| nodes[id].package().join(".");
+    let is_chosen =
+        |id| options.all_namespaces || namespaces(options).any(|name| name == package_of(id));
     let policies = program.tree.rules().filter_map(|(id, _)| Some((id, enforcement(&nodes[id])?)));
-    let policies = policies.filter(|&(id, _)| !is_settings(program, id));
-    let (chosen, others): (Vec<_>, Vec<_>) = policies
-        .partition(|&(id, _)| options.all_namespaces || namespaces.contains(&&*package_of(id)));
+    let (chosen, others): (Vec<_>, Vec<_>) =
+        policies.filter(|&(id, _)| !is_settings(program, id)).partition(|&(id, _)| is_chosen(id));
     let packages: BTreeSet<_> = chosen.iter().map(|&(id, _)| package_of(id)).collect();
 
     let mut entries = Vec::new();
@@ -90,46 +89,55 @@ pub(super) fn find(
     }
     entries.sort_by_key(|entry| entry.span);
 
+    // The first rule of each other package that no chosen rule reads.
     let is_used = program.dependencies.closure(chosen.iter().map(|&(id, _)| id));
-    let mut unused: Vec<_> = others.iter().map(|&(id, _)| id).filter(|&id| !is_used[id]).collect();
-    unused.sort_by_key(|&id| nodes[id].package());
-    unused.dedup_by_key(|id| nodes[*id].package());
-    let at_unused = |problem: Problem, id: NodeId| {
-        let help =
-            format!("pass `--namespace {}` or `--all-namespaces` to evaluate this", package_of(id));
-        nodes[id]
-            .rule
-            .iter()
-            .fold(problem.with_help(help), |problem, rule| program.at(problem, rule.span))
-    };
-    // Of the default packages one will do, but each that was asked for must be there.
-    let missing: Vec<_> =
-        match options.all_namespaces || options.namespaces == Options::default().namespaces {
-            true if !packages.is_empty() => Vec::new(),
-            true if options.all_namespaces => vec!["no package has a".to_owned()],
-            true => vec![format!("package `{}` has no", namespaces.join("` or `"))],
-            false => namespaces
-                .iter()
-                .filter(|&&name| !packages.contains(name))
-                .map(|name| format!("package `{name}` has no"))
-                .collect(),
-        };
-    for start in missing {
-        let problem = Problem::error("no_rules", format!("{start} `deny` or `warn` rule"));
-        problems.push(match unused.first() {
-            Some(&id) => at_unused(problem, id),
+    let mut unused: Vec<_> =
+        others.iter().filter(|&&(id, _)| !is_used[id]).map(|&(id, _)| &nodes[id]).collect();
+    unused.sort_by_key(|node| node.package());
+    unused.dedup_by_key(|node| node.package());
+    problems.extend(missing_rules(options, &packages).into_iter().map(
+        |problem| match unused.first() {
+            Some(node) => at_unused(program, problem, node),
             None => problem.with_help("write one as `deny contains msg if { … }`"),
-        });
-    }
-    problems.extend(unused.iter().filter(|_| !packages.is_empty()).map(|&id| {
-        let message = format!(
-            "`{}` of package `{}` is not evaluated",
-            nodes[id].name().join("."),
-            package_of(id)
+        },
+    ));
+    for node in unused.iter().take_while(|_| !packages.is_empty()) {
+        let (name, package) = (node.name().join("."), node.package().join("."));
+        let problem = Problem::warning(
+            "rule_not_evaluated",
+            format!("`{name}` of package `{package}` is not evaluated"),
         );
-        at_unused(Problem::warning("rule_not_evaluated", message), id)
-    }));
+        problems.push(at_unused(program, problem, node));
+    }
     entries
+}
+
+fn namespaces(options: &Options) -> impl Iterator<Item = &str> {
+    options.namespaces.iter().map(|name| name.trim_start_matches("data."))
+}
+
+/// Of the default packages one will do, but each that was asked for must be among the `packages` with rules.
+fn missing_rules(options: &Options, packages: &BTreeSet<String>) -> Vec<Problem> {
+    let lacks = |name: &str| {
+        Problem::error("no_rules", format!("package `{name}` has no `deny` or `warn` rule"))
+    };
+    if !options.all_namespaces && options.namespaces != Options::default().namespaces {
+        namespaces(options).filter(|&name| !packages.contains(name)).map(lacks).collect()
+    } else if !packages.is_empty() {
+        Vec::new()
+    } else if options.all_namespaces {
+        vec![Problem::error("no_rules", "no package has a `deny` or `warn` rule")]
+    } else {
+        vec![lacks(&options.namespaces.join("` or `"))]
+    }
+}
+
+fn at_unused(program: &Program, problem: Problem, node: &Node) -> Problem {
+    let help = format!(
+        "pass `--namespace {}` or `--all-namespaces` to evaluate this",
+        node.package().join(".")
+    );
+    node.rule.iter().fold(problem.with_help(help), |problem, rule| program.at(problem, rule.span))
 }
 
 fn entries_of(

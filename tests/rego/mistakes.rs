@@ -39,6 +39,8 @@ fn a_rule_that_cannot_fire_is_refused_with_a_suggestion() {
         ("input.terraform.variables.a", "impossible_path", "has `input.variables`"),
         ("input.terraform.resource_changes.type", "impossible_path", "`[_]`"),
         ("not r.module_address", "impossible_path", "compare it with `null`"),
+        ("input.terraform.resource_changes[o]; o.type", "impossible_path", "looks into a number"),
+        ("r.type in `aws_vpc`", "impossible_path", "looks into a string"),
         ("values(r).encrypted", "impossible_path", "`change.after`"),
         ("count(wrong) > 0", "impossible_path", "did you mean `address`?"),
         ("r in wrong", "impossible_path", "did you mean `address`?"),

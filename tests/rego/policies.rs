@@ -106,3 +106,19 @@ fn a_reused_password_is_found_by_its_token() {
     assert_eq!(addresses(&evaluation, Status::Deny), ["db.a", "db.c"]);
     assert_eq!(messages(&evaluation, Status::Undecided), [""; 0]);
 }
+
+#[test]
+fn open_ingress_beside_a_computed_block_is_not_passed() {
+    let input = sanitize(&corpus::read("effects/mixed-ingress.json"), None);
+    assert_eq!(template("forbid-open-ingress", &input).verdict(), Verdict::NeedsReview);
+}
+
+#[test]
+fn a_secret_inside_an_arn_does_not_get_it_past_a_pattern() {
+    let rules = r"deny contains r.address if {
+        some r in input.terraform.resource_changes
+        regex.match(`^arn:aws:iam::\d{12}:root$`, r.change.after.input.principal)
+    }";
+    let input = sanitize(&corpus::read("effects/account.json"), None);
+    assert_eq!(evaluate(rules, &input).verdict(), Verdict::NeedsReview);
+}

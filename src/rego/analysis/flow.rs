@@ -13,7 +13,8 @@ use super::schema;
 use crate::json::Node;
 use crate::rego::dependencies::parts_of_package;
 use crate::rego::ir::{
-    Collection, Definition, NodeId, Query, Replacement, RuleKind, Statement, StatementKind, Tree,
+    Collection, Definition, Loop, NodeId, Query, Replacement, RuleKind, Statement, StatementKind,
+    Tree,
 };
 use crate::rego::stack;
 use crate::rego::value::Types;
@@ -169,7 +170,7 @@ impl<'f> Flow<'f> {
     }
 
     /// The mistake that keeps the body from holding, if there is one.
-    fn body(&mut self, body: &'f [Statement]) -> Option<MistakeId> {
+    pub fn body(&mut self, body: &'f [Statement]) -> Option<MistakeId> {
         let mistakes: Vec<_> =
             body.iter().filter_map(|statement| self.statement(statement)).collect();
         self.most_telling(mistakes)
@@ -186,54 +187,57 @@ impl<'f> Flow<'f> {
                 self.locals[*local].mistake()
             }
             StatementKind::Test(term) => self.condition(term),
-            StatementKind::Each(each)
-            | StatementKind::Walk(each)
-            | StatementKind::Every(each, _) => {
-                let collection = self.term(&each.collection);
-                self.lose(&collection);
-                let member = match statement.kind {
-                    StatementKind::Walk(_) => collection.mistake().map_or(ANYTHING, Guess::Never),
-                    _ => self.member(&collection, each.collection.span),
-                };
-                self.locals[each.value] = member.clone();
-                each.key.into_iter().for_each(|key| self.locals[key] = ANYTHING);
-                match &statement.kind {
-                    // It holds of an empty collection, whatever its body.
-                    StatementKind::Every(_, body) => {
-                        self.body(body).and(None).or(collection.mistake())
-                    }
-                    _ => member.mistake(),
-                }
+            StatementKind::Each(each) => self.enter(each).1.mistake(),
+            StatementKind::Walk(walk) => {
+                let root = self.term(&walk.collection);
+                self.lose(&root);
+                self.locals[walk.value] = ANYTHING;
+                root.mistake()
             }
-            StatementKind::Not(body) => match &body[..] {
-                [Statement { kind: StatementKind::Test(term), .. }] => self.negation(term),
-                _ => self.body(body).and(None),
-            },
+            // It holds of an empty collection, whatever its body.
+            StatementKind::Every(each, body) => {
+                let (collection, _) = self.enter(each);
+                self.body(body);
+                collection.mistake()
+            }
+            StatementKind::Not(body) => self.negation(body),
             StatementKind::With(replacements, body) => {
-                let (mut input, mut is_mocked) = (self.input.clone(), self.is_mocked);
-                for replacement in replacements {
-                    let value = replacement.value().map_or(ANYTHING, |value| self.term(value));
-                    match replacement {
-                        Replacement::Input(path, _) if path.is_empty() => input = value,
-                        Replacement::Input(..) => {
-                            [&value, &std::mem::replace(&mut input, ANYTHING)]
-                                .into_iter()
-                                .for_each(|g| self.lose(g));
-                        }
-                        _ => {
-                            // What a substitute reads is not followed.
-                            self.roots.is_whole = true;
-                            is_mocked = true;
-                        }
-                    }
-                }
-                let outer = (
-                    std::mem::replace(&mut self.input, input),
-                    std::mem::replace(&mut self.is_mocked, is_mocked),
-                );
+                let outer = (self.input.clone(), self.is_mocked);
+                self.replace(replacements);
                 let mistake = self.body(body);
                 (self.input, self.is_mocked) = outer;
                 mistake
+            }
+        }
+    }
+
+    /// Binds the locals of a loop, and gives its collection and its member.
+    fn enter(&mut self, each: &'f Loop) -> (Guess, Guess) {
+        let collection = self.term(&each.collection);
+        self.lose(&collection);
+        let member = self.member(&collection, each.collection.span);
+        self.locals[each.value] = member.clone();
+        if let Some(key) = each.key {
+            // As in `input.resource_changes[r]; r.type`, an index is easily taken for the member.
+            let is_array = collection.types() == Types::ARRAY;
+            self.locals[key] = if is_array { Guess::Of(Types::NUMBER) } else { ANYTHING };
+        }
+        (collection, member)
+    }
+
+    fn replace(&mut self, replacements: &'f [Replacement]) {
+        let values =
+            replacements.iter().map(|one| one.value().map_or(ANYTHING, |value| self.term(value)));
+        for (value, replacement) in values.collect::<Vec<_>>().into_iter().zip(replacements) {
+            match replacement {
+                Replacement::Input(path, _) if path.is_empty() => self.input = value,
+                Replacement::Input(..) => {
+                    let patched = std::mem::replace(&mut self.input, ANYTHING);
+                    self.lose(&patched);
+                    self.lose(&value);
+                }
+                // What a substitute reads is not followed.
+                _ => (self.is_mocked, self.roots.is_whole) = (true, true),
             }
         }
     }

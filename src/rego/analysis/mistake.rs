@@ -79,7 +79,7 @@ impl Mistake {
     /// A look into something that is of other `types` than it takes.
     pub fn wrong_kind(types: Types, span: Span) -> Self {
         let message = format!(
-            "this looks into {} by a key that it cannot have, so the rule never fires",
+            "this looks into {} for what cannot be there, so the rule never fires",
             types.without_null()
         );
         let help =

@@ -92,7 +92,7 @@ pub(super) fn analyse(
             let guesses =
                 package.iter().map(|(_, entry)| flow.definitions(entry.definitions(program), &[]));
             let guesses: Vec<_> = guesses.collect();
-            node.children.get("exception").map(|&rule| flow.rule(rule, Vec::new()));
+            flow.any_of(node.children.get("exception").copied().into_iter());
             (guesses, std::mem::take(&mut flow.roots))
         };
         let root =

@@ -10,7 +10,7 @@ use crate::eval::spelling::did_you_mean;
 use crate::json;
 use crate::rego::builtins::Builtin;
 use crate::rego::dependencies::rules_at;
-use crate::rego::ir::{Callee, Collection, NodeId, Term, TermKind};
+use crate::rego::ir::{Callee, Collection, NodeId, Statement, StatementKind, Term, TermKind};
 use crate::rego::value::Types;
 
 /// The built-ins whose result is most often passed to one that takes another type.
@@ -93,8 +93,8 @@ impl<'f> Flow<'f> {
         match collection {
             Guess::Never(mistake) | Guess::Empty(mistake) => Guess::Never(*mistake),
             Guess::Part(Part(Schema::List(member) | Schema::Map(member))) => Guess::part(member),
-            Guess::Part(Part(schema)) if !schema.types().meets(Types::COLLECTION) => {
-                self.never(Mistake::wrong_kind(schema.types(), span))
+            _ if !collection.types().meets(Types::COLLECTION) => {
+                self.never(Mistake::wrong_kind(collection.types(), span))
             }
             Guess::Holding(_, member) => Guess::clone(member),
             _ => ANYTHING,
@@ -217,9 +217,19 @@ impl<'f> Flow<'f> {
         }
     }
 
-    /// The mistake of asking whether a field is absent that the policy input always has.
-    pub fn negation(&mut self, term: &'f Term) -> Option<MistakeId> {
-        let TermKind::Get(base, keys) = &term.kind else { return self.condition(term).and(None) };
+    /// What never holds makes a negation hold, so the one mistake here is to wait for a field to be
+    /// absent that the policy input always has.
+    pub fn negation(&mut self, negated: &'f [Statement]) -> Option<MistakeId> {
+        let [
+            Statement {
+                kind: StatementKind::Test(term @ Term { kind: TermKind::Get(base, keys), .. }),
+                ..
+            },
+        ] = negated
+        else {
+            self.body(negated);
+            return None;
+        };
         let (last, path) = keys.split_last()?;
         let base = self.term(base);
         let holder = self.path(base, path);

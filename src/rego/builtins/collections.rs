@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{ARRAY, Builtin, COLLECTION, NUMBER, SEQUENCE, STRING, builtin};
 use crate::eval::hidden::known_parts;
-use crate::rego::ir::Collection;
+use crate::rego::syntax::ast::Collection;
 use crate::rego::value::{
     Blur, Collector, Comparer, Context, Entries, OnRepeat, Outcome, Stop, Types, Value,
 };

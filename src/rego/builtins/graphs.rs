@@ -1,7 +1,7 @@
 //! Built-ins on graphs, which are objects from a node to its neighbours.
 
 use super::{Builtin, OBJECT, SEQUENCE, builtin};
-use crate::rego::ir::Collection;
+use crate::rego::syntax::ast::Collection;
 use crate::rego::value::{Collector, Comparer, Context, OnRepeat, Outcome, Value};
 
 pub(super) const TABLE: &[Builtin] = &[

@@ -3,7 +3,7 @@
 use super::collections::members;
 use super::{ANY, ARRAY, Builtin, COLLECTION, OBJECT, SET, builtin};
 use crate::eval::hidden::Truth;
-use crate::rego::ir::Collection;
+use crate::rego::syntax::ast::Collection;
 use crate::rego::value::{
     Collector, Comparer, Context, OnRepeat, Outcome, Stop, Types, Value, defined,
 };

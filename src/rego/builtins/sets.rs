@@ -2,7 +2,7 @@
 
 use super::collections::{gather, members};
 use super::{Builtin, SET, builtin};
-use crate::rego::ir::Collection;
+use crate::rego::syntax::ast::Collection;
 use crate::rego::value::{Collector, Context, OnRepeat, Outcome, Value};
 
 pub(super) const TABLE: &[Builtin] = &[

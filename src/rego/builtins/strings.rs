@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Builtin, NUMBER, OBJECT, SEQUENCE, STRING, builtin};
 use crate::eval::hidden::{Form, Hidden, Truth, known_parts};
-use crate::rego::ir::Collection;
+use crate::rego::syntax::ast::Collection;
 use crate::rego::value::{Context, Origin, Outcome, Stop, Value, open_ended};
 
 pub(super) const TABLE: &[Builtin] = &[

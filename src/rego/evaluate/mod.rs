@@ -7,6 +7,7 @@
 mod body;
 mod data;
 mod index;
+mod leaves;
 mod memo;
 mod object_rule;
 mod rule;

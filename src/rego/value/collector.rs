@@ -83,54 +83,62 @@ impl<'a> Collector<'a> {
     }
 
     pub fn finish(mut self) -> Result<Value<'a>, Fault> {
-        let budget = self.charge.budget();
         if self.collection != Collection::Array {
-            // Sure members are all there is, in whatever order and however often they came.
-            let is_doubted = self.certainty.doubt.is_some();
-            self.certainty.blur.take_if(|(blur, _)| !is_doubted || *blur == Blur::Order);
-            let is_object = self.collection == Collection::Object;
-            let hidden_key = self.tidy()?;
-            let hidden_key = hidden_key
-                .or_else(|| self.members.iter().filter(|_| is_object).find_map(|m| m.key.cause()));
-            let are_tokens = || self.members.iter().all(|member| member.key.as_token().is_some());
-            let blur = hidden_key
-                .map(|cause| (if are_tokens() { Blur::Order } else { Blur::Count }, cause));
-            self.certainty.blur(blur.as_ref());
+            self.blur_by_keys()?;
         }
         let doubt = self.members.iter().find_map(|member| member.doubt.clone());
-        let Self {
-            collection,
-            mut members,
-            certainty: Certainty { blur, .. },
-            settled,
-            charge,
-            ..
-        } = self;
-        drop(charge);
-        let Some(cause) = doubt.or(blur.as_ref().map(|(_, cause)| cause.clone())) else {
-            let mut items =
-                Vec::with_capacity(members.len() << usize::from(collection == Collection::Object));
-            for Member { key, value, .. } in members {
-                items.extend((collection == Collection::Object).then_some(key));
-                items.push(value);
-            }
-            let built = Built::new(items, budget)?;
-            return Ok(match collection {
-                Collection::Array => Value::Array(Array::Built(built)),
-                Collection::Object => Value::Object(Object::Built(built)),
-                Collection::Set => Value::Set(Set(built)),
-            });
-        };
+        // The collection pays for itself from here on.
+        self.charge = self.charge.budget().charge(0)?;
+        match doubt.or_else(|| self.certainty.blur.clone().map(|(_, cause)| cause)) {
+            Some(cause) => self.into_partial(cause),
+            None => self.into_plain(),
+        }
+    }
+
+    /// A set or an object has the order of its keys, whatever that of the loop was.
+    fn blur_by_keys(&mut self) -> Result<(), Fault> {
+        // Sure members are all there is, however often they came.
+        let are_sure = self.certainty.doubt.is_none();
+        self.certainty.blur.take_if(|(blur, _)| are_sure || *blur == Blur::Order);
+        let mut hidden_key = self.tidy()?;
+        if hidden_key.is_none() && self.collection == Collection::Object {
+            hidden_key = self.members.iter().find_map(|member| member.key.cause());
+        }
+        // Tokens that differ stand for values that differ, so their number is known.
+        let are_tokens = || self.members.iter().all(|member| member.key.as_token().is_some());
+        let blur =
+            hidden_key.map(|cause| (if are_tokens() { Blur::Order } else { Blur::Count }, cause));
+        self.certainty.blur(blur.as_ref());
+        Ok(())
+    }
+
+    fn into_plain(self) -> Result<Value<'a>, Fault> {
+        let has_keys = self.collection == Collection::Object;
+        let mut items = Vec::with_capacity(self.members.len() * if has_keys { 2 } else { 1 });
+        for Member { key, value, .. } in self.members {
+            items.extend(has_keys.then_some(key));
+            items.push(value);
+        }
+        let built = Built::new(items, self.charge.budget())?;
+        Ok(match self.collection {
+            Collection::Array => Value::Array(Array::Built(built)),
+            Collection::Object => Value::Object(Object::Built(built)),
+            Collection::Set => Value::Set(Set(built)),
+        })
+    }
+
+    fn into_partial(self, cause: Doubt<'a>) -> Result<Value<'a>, Fault> {
+        let Self { collection, mut members, settled, .. } = self;
+        let (budget, blur) = (self.charge.budget(), self.certainty.blur.map(|(blur, _)| blur));
         if collection == Collection::Array {
-            let any = Shape::Count { least: settled, most: usize::MAX }
+            let later = Shape::Count { least: settled, most: usize::MAX }
                 .into_value(cause.clone(), budget)?;
             for (index, member) in members.iter_mut().enumerate() {
-                member.key = if index < settled { index.into() } else { any.clone() };
+                member.key = if index < settled { index.into() } else { later.clone() };
             }
         }
         let obscure = (0..members.len()).filter(|&at| !members[at].key.is_scalar()).collect();
-        let partial = Partial { collection, members, blur: blur.map(|(blur, _)| blur), obscure };
-        Shape::Partial(partial).into_value(cause, budget)
+        Shape::Partial(Partial { collection, members, blur, obscure }).into_value(cause, budget)
     }
 
     /// Sorts the members and drops repeats. Gives a hidden value on which their order depends, if any.
@@ -175,7 +183,7 @@ fn merge<'a>(
         (None, None, OnRepeat::Conflict)
             if first.value.equals(&second.value, budget) == Truth::No =>
         {
-            return Err(Fault::new("one key is given two different values"));
+            return Err(Fault::key_conflict());
         }
         (None, _, OnRepeat::Conflict) => {}
         (_, None, _) => *first = second,

@@ -41,6 +41,10 @@ impl Fault {
         Self::new("a computed value is too large")
     }
 
+    pub fn key_conflict() -> Self {
+        Self::new("one key is given two different values")
+    }
+
     /// Places a fault that has no place yet.
     pub fn at(mut self, span: Span) -> Self {
         self.0.span.get_or_insert(span);
