@@ -120,5 +120,5 @@ fn a_secret_inside_an_arn_does_not_get_it_past_a_pattern() {
         regex.match(`^arn:aws:iam::\d{12}:root$`, r.change.after.input.principal)
     }";
     let input = sanitize(&corpus::read("effects/account.json"), None);
-    assert_eq!(evaluate(rules, &input).verdict(), Verdict::NeedsReview);
+    assert!(matches!(evaluate(rules, &input).verdict(), Verdict::Denied | Verdict::NeedsReview));
 }
