@@ -50,7 +50,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn the_last_word_of_a_name_decides() {
     let is_hidden = |name: &str, value: &str| sanitized(&json!({name: value}))[name] != value;
     let always = "password DB_PASSWORD adminPassword PGPASSWORD db-pass DB_PW password2 API_KEY_2 apiKey \
-        x-api-key client_secret auth_token privateKey private_key_base64 secret_key_base SecretString";
+        x-api-key client_secret auth_token privateKey private_key_base64 secret_key_base SecretString \
+        DB_PASSWORD_PROD api-key-staging pw_qa auth_token_development_2";
     for name in always.split(' ') {
         assert!(is_hidden(name, "changeme"), "{name}");
     }
@@ -58,7 +59,8 @@ fn the_last_word_of_a_name_decides() {
         assert!(is_hidden(name, RANDOM) && !is_hidden(name, "orders-by-day"), "{name}");
     }
     let never = "http_tokens secret_id kms_key_id token_endpoint password_length secret_name bypass \
-        monkey hash_key public_key KMS_KEY creation_token key_name passwordFile";
+        monkey hash_key public_key KMS_KEY creation_token key_name passwordFile \
+        password_policy token_device secret_prod_id public_key_prod is_prod";
     for name in never.split(' ') {
         assert!(!is_hidden(name, RANDOM), "{name}");
     }
@@ -109,6 +111,7 @@ fn in_text_only_the_value_gives_way() {
     assert_texts(&[
         "export MYSQL_ROOT_PASSWORD=«a;b&c» && run",
         "pass=«abc»",
+        "DB_PASSWORD_PROD=«abc» TOKEN_PRODUCT=shop TOKEN_DEV_URL=here",
         "Server=db;Password=«abc»;User Id=app",
         "https://example.com/?token=«abc»&page=2",
         "[smtp]\npassword = «two words» # changed\nhost = smtp",
@@ -149,10 +152,15 @@ fn known_formats_are_hidden_under_any_name() {
         "app:«abc»@tcp(db:3306)/app",
         "curl -u app:«abc» https://example.com; mysql -u root -p«def» shop",
         "CREATE USER app IDENTIFIED BY '«abc»';",
+        "redis-cli -h cache -a «abc» ping; ls -a b",
+        "echo 'root:«a b|c»' | sudo chpasswd && echo ann:«def»|chpasswd",
+        "chpasswd:\n  expire: false\n  list: |\n    root:«abc\n    ann:def»\nusers:\n  - ann",
         "a «-----BEGIN EC PRIVATE KEY-----\n  MHcCAQEEIBx7Qk2\n  -----END EC PRIVATE KEY-----» b",
         // These stay.
         "https://example.com:8443/a@b https://user-docs.example.com/a@b ssh://git@example.com/a",
         "postgres://app:${PASSWORD}@db/app",
+        "echo \"root:$PASSWORD\" | chpasswd; echo | chpasswd",
+        "chpasswd:\n  list: |\n  expire: false",
         "docker run -u 1000:1000 -p 80:80; mkdir -p a",
         "-----BEGIN CERTIFICATE-----\nMHcCAQEEIBx7Qk2\n-----END CERTIFICATE-----",
         "grep -- '-----BEGIN PRIVATE KEY-----' file",

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::formats::LANDMARKS;
-use super::names::NAMES;
+use super::names::{self, NAMES, STAGES};
 
 /// The shortest word that is a clue: the base64 of eight bytes, without its padding.
 pub(super) const SHORTEST_WORD: usize = 11;
@@ -52,7 +52,7 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
         if text[end - 1].is_ascii_alphabetic()
             && !text.get(end).is_some_and(u8::is_ascii_alphabetic)
         {
-            visit(Clue::NameEnd(end));
+            visit(Clue::NameEnd(end + names::leading_stage(&text[end..]).unwrap_or(0)));
         }
     }
     // A word at the very end is seen to end at the byte after it.
@@ -74,13 +74,25 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
             let ends = |bits, len: usize| {
                 ones(bits).map(move |bit| start + bit + len).take_while(is_inside)
             };
-            ends(names, ENDING).for_each(|end| visit(Clue::NameEnd(end)));
+            let name_ends = ends(names, ENDING).filter_map(|end| end_of_name(text, end));
+            name_ends.for_each(|end| visit(Clue::NameEnd(end)));
             ends(landmarks, 3).for_each(|end| visit(Clue::LandmarkEnd(end)));
             for bit in ones(word_ends & in_range) {
                 visit(Clue::Word(words.start_before(start, bit)..start + bit));
             }
         }
         words.start = words.start_before(start, BLOCK);
+    }
+}
+
+/// Where a name ends that has a telling word up to `end`, unless more than a stage follows that.
+#[inline(always)]
+fn end_of_name(text: &[u8], end: usize) -> Option<usize> {
+    match text[end..] {
+        [b'_' | b'-', next, ..] if next.is_ascii_alphabetic() => {
+            names::leading_stage(&text[end..]).map(|len| end + len)
+        }
+        _ => Some(end),
     }
 }
 
@@ -102,9 +114,12 @@ fn name_endings<S: Simd>(simd: S, window: &[u8; WINDOW]) -> u64 {
         return 0;
     }
     let is_joiner = (next.simd_eq(b'_') | next.simd_eq(b'-')).to_bitmask();
-    names
-        & letters(load(simd, window, ENDING - 2))
-        & !(is_joiner & letters(load(simd, window, ENDING + 1)))
+    let initial = load(simd, window, ENDING + 1);
+    let mut other_words = is_joiner & letters(initial);
+    for stage in STAGES {
+        other_words &= !(initial | LOWER).simd_eq(stage[0]).to_bitmask();
+    }
+    names & letters(load(simd, window, ENDING - 2)) & !other_words
 }
 
 /// Where the last three bytes of a landmark start.

@@ -129,11 +129,14 @@ pub(super) struct Landmark {
     pub(super) locate: fn(&str, Range<usize>) -> Range<usize>,
 }
 
-pub(super) const LANDMARKS: [Landmark; 6] = [
+pub(super) const LANDMARKS: [Landmark; 9] = [
     Landmark { text: "://", locate: password_in_url },
     Landmark { text: "@tcp(", locate: password_in_mysql_address },
     Landmark { text: " -u", locate: password_of_user_flag },
     Landmark { text: " -p", locate: password_flag },
+    Landmark { text: " -a", locate: password_of_redis },
+    Landmark { text: "chpasswd", locate: password_piped_to_chpasswd },
+    Landmark { text: "chpasswd", locate: passwords_in_cloud_config },
     Landmark { text: "IDENTIFIED BY", locate: password_in_sql },
     Landmark { text: "-----BEGIN", locate: private_key },
 ];
@@ -176,18 +179,55 @@ fn password_in_mysql_address(text: &str, landmark: Range<usize>) -> Range<usize>
     let len = before.take_while(|byte| byte.is_ascii_graphic() && !b"\"'`".contains(byte)).count();
     let login = landmark.start - len..landmark.start;
     let skipped = text[login.clone()].find("://").map_or(0, |scheme| scheme + 3);
-    match text[login.start + skipped..login.end].find(':') {
-        Some(colon) => unless_template(text, login.start + skipped + colon + 1..login.end),
-        None => login.end..login.end,
-    }
+    password_of_login(text, login.start + skipped..login.end)
 }
 
 /// `curl -u user:PASSWORD`.
 fn password_of_user_flag(text: &str, landmark: Range<usize>) -> Range<usize> {
-    let login = argument(text, landmark.clone(), &["curl"]);
+    password_of_login(text, argument(text, landmark, &["curl"]))
+}
+
+/// `redis-cli -a PASSWORD`.
+fn password_of_redis(text: &str, landmark: Range<usize>) -> Range<usize> {
+    unless_template(text, argument(text, landmark, &["redis-cli", "valkey-cli"]))
+}
+
+/// `echo 'user:PASSWORD' | sudo chpasswd`.
+fn password_piped_to_chpasswd(text: &str, landmark: Range<usize>) -> Range<usize> {
+    const FARTHEST: usize = 256;
+    let from = text.floor_char_boundary(landmark.start.saturating_sub(FARTHEST));
+    let line = text[from..landmark.start].rsplit('\n').next().unwrap_or_default();
+    let echoed = line.rsplit_once('|').and_then(|(source, _)| {
+        let start = source.rfind("echo ")?;
+        Some(start..source.trim_end_matches([' ', '"', '\'', '\\']).len().max(start))
+    });
+    let line_start = landmark.start - line.len();
+    echoed.map_or(landmark.end..landmark.end, |echoed| {
+        password_of_login(text, line_start + echoed.start..line_start + echoed.end)
+    })
+}
+
+/// The lines `user:PASSWORD` of cloud-init's `chpasswd.list`, from the first password on.
+fn passwords_in_cloud_config(text: &str, landmark: Range<usize>) -> Range<usize> {
+    let near = &text[landmark.end..text.floor_char_boundary(landmark.end + 64)];
+    let list = near.find("list:").filter(|_| near.starts_with(':'));
+    let Some(start) = list.and_then(|list| Some(landmark.end + list + near[list..].find('\n')?))
+    else {
+        return landmark.end..landmark.end;
+    };
+    let is_login = |line: &&str| {
+        line.trim_end().split_once(':').is_some_and(|(_, it)| it.starts_with(|c| c != ' '))
+    };
+    let lines = text[start + 1..].split_inclusive('\n').take_while(is_login);
+    let logins = &text[start..=start + lines.map(str::len).sum::<usize>()];
+    password_of_login(text, start..start + logins.trim_end().len())
+}
+
+/// What follows the first colon of `login`.
+fn password_of_login(text: &str, login: Range<usize>) -> Range<usize> {
     match text[login.clone()].find(':') {
         Some(colon) => unless_template(text, login.start + colon + 1..login.end),
-        None => landmark.end..landmark.end,
+        None => login.end..login.end,
     }
 }
 

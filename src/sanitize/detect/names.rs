@@ -23,8 +23,9 @@ pub(in crate::sanitize) enum Telling {
 use Telling::{Always, EachIfRandom, IfRandom, Never, UnlessNamed};
 
 /// To cover another name, add a row: its last words, in lower case. A name may join them in any
-/// way or run them together, and the longest row that fits decides. A row of up to four letters must be a word of its own, so that `bypass`
-/// is no `pass`, while a longer one also ends `PGPASSWORD`.
+/// way or run them together, and the longest row that fits decides. A row of up to four letters
+/// must be a word of its own, so that `bypass` is no `pass`, while a longer one also ends
+/// `PGPASSWORD`.
 pub(super) const NAMES: &[(&str, Telling)] = &[
     ("password", Always),
     ("passwd", Always),
@@ -114,8 +115,30 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
     ("cgi pass", Never),
 ];
 
+/// Words that may follow a name without changing what it says, as in `DB_PASSWORD_PROD`.
+pub(super) const STAGES: [&[u8]; 8] =
+    [b"prod", b"production", b"staging", b"dev", b"development", b"test", b"qa", b"uat"];
+
+/// How long the stage is that `text` starts with, its joiner included.
+pub(super) fn leading_stage(text: &[u8]) -> Option<usize> {
+    let [b'_' | b'-', rest @ ..] = text else { return None };
+    let fits = |stage: &&&[u8]| {
+        rest.get(..stage.len()).is_some_and(|word| word.eq_ignore_ascii_case(stage))
+            && !rest.get(stage.len()).is_some_and(u8::is_ascii_alphabetic)
+    };
+    STAGES.iter().find(fits).map(|stage| 1 + stage.len())
+}
+
+fn without_stage(name: &[u8]) -> Option<&[u8]> {
+    STAGES.iter().find_map(|stage| {
+        let (before, word) = name.split_at(name.len().checked_sub(stage.len())?);
+        let [before @ .., b'_' | b'-'] = before else { return None };
+        word.eq_ignore_ascii_case(stage).then_some(before)
+    })
+}
+
 impl Telling {
-    /// What `name` says, in any case style and with any number after it.
+    /// What `name` says, in any case style and with any number or stage after it.
     pub(in crate::sanitize) fn of(name: &str) -> Option<Self> {
         Self::of_bytes(name.as_bytes())
     }
@@ -128,7 +151,9 @@ impl Telling {
         }
         // A write-only attribute has the name of its ordinary twin and this ending.
         let name = name.strip_suffix(b"_wo").unwrap_or(name);
-        let (row, is_alone) = NAMES_INDEX.longest_ending(name)?;
+        let (row, is_alone) = NAMES_INDEX
+            .longest_ending(name)
+            .or_else(|| NAMES_INDEX.longest_ending(without_stage(name)?))?;
         match NAMES[row] {
             ("secret", _) if is_alone => Some(UnlessNamed),
             (_, Never) => None,
