@@ -71,6 +71,9 @@ fn a_rule_for_another_input_or_with_a_hopeless_comparison_is_a_warning() {
         ("input.kind == `Pod`; r.spec", "other_input"),
         ("r.change.actions == `delete`", "impossible_comparison"),
         ("`destroy` in r.change.actions", "impossible_comparison"),
+        ("r.change.actions == [`create`, `destroy`]", "impossible_comparison"),
+        ("r.change.actions in {`create`, `update`}", "impossible_comparison"),
+        ("r.change.actions[_] in {`destroy`, `replace`}", "impossible_comparison"),
     ] {
         let found: Vec<_> =
             problems(body).iter().map(|problem| (problem.is_error(), problem.code())).collect();
@@ -86,6 +89,9 @@ fn alternatives_and_optional_data_are_no_mistakes() {
         "kind(r) == `a`",
         "not data.exempt[r.address]",
         "limit > 0",
+        "r.change.actions == [`delete`, `create`]",
+        "r.change.actions in {[`create`], [`update`]}",
+        "r.change.actions[_] in {`destroy`, `delete`}",
         "count(wrong) == 0",
         "object.get(r, `resource`, r).type",
         "r.change.after.anything.at[`all`]",

@@ -208,7 +208,10 @@ impl<'f> Flow<'f> {
             ("neq", [Guess::Zero(mistake), _], TermKind::Integer(0)) => Some(*mistake),
             ("internal.member_2", [_, collection], _) => {
                 let member = self.member(collection, right.span);
-                member.mistake().or_else(|| self.comparison(&member, left, &sides[0]))
+                member
+                    .mistake()
+                    .or_else(|| self.comparison(&member, left, &sides[0]))
+                    .or_else(|| self.membership(&sides[0], right))
             }
             ("equal", [a, b], _) => {
                 self.comparison(a, right, b).or_else(|| self.comparison(b, left, a))
@@ -245,13 +248,17 @@ impl<'f> Flow<'f> {
     }
 
     /// The mistake of comparing a part of the input with a constant that cannot stand there.
-    fn comparison(&mut self, part: &Guess, term: &Term, constant: &Guess) -> Option<MistakeId> {
+    fn comparison(&mut self, part: &Guess, term: &'f Term, constant: &Guess) -> Option<MistakeId> {
         let (Guess::Part(Part(schema)), true) = (part, term.is_constant()) else { return None };
         let (message, near) = match (schema, term.as_str()) {
             (Schema::Word(words), Some(word)) if !words.contains(&word) => (
                 format!("this is none of {}, so the rule never fires", words.join(", ")),
                 did_you_mean(word, *words),
             ),
+            (Schema::List(member), _) if constant.types() == Types::ARRAY => {
+                let mut elements = constant_members(term).iter();
+                return elements.find_map(|it| self.member_comparison(&Guess::part(member), it));
+            }
             _ if schema.types().or(Types::NULL).meets(constant.types()) => return None,
             _ => {
                 let (own, other) = (schema.types().without_null(), constant.types());
@@ -259,6 +266,18 @@ impl<'f> Flow<'f> {
             }
         };
         self.never(Mistake::new(Kind::Comparison, term.span, message, near)).mistake()
+    }
+
+    /// The mistake of seeking a part of the input among constants of which none can stand there.
+    fn membership(&mut self, part: &Guess, collection: &'f Term) -> Option<MistakeId> {
+        let members = constant_members(collection).iter();
+        let mistakes: Option<Vec<_>> = members.map(|it| self.member_comparison(part, it)).collect();
+        mistakes?.first().copied()
+    }
+
+    fn member_comparison(&mut self, part: &Guess, member: &'f Term) -> Option<MistakeId> {
+        let constant = self.term(member);
+        self.comparison(part, member, &constant)
     }
 }
 
@@ -271,6 +290,15 @@ fn constant_path(key: &Term) -> Option<&[Term]> {
             _ => None,
         },
         _ => None,
+    }
+}
+
+/// The members of an array or a set, if they are written out.
+fn constant_members(term: &Term) -> &[Term] {
+    match &term.kind {
+        TermKind::Constant(_, constant) => constant_members(constant),
+        TermKind::Collection(Collection::Array | Collection::Set, members) => members,
+        _ => &[],
     }
 }
 
