@@ -210,12 +210,10 @@ impl<'f> Flow<'f> {
                 let member = self.member(collection, right.span);
                 member
                     .mistake()
-                    .or_else(|| self.comparison(&member, left, &sides[0]))
+                    .or_else(|| self.comparison(&member, left))
                     .or_else(|| self.membership(&sides[0], right))
             }
-            ("equal", [a, b], _) => {
-                self.comparison(a, right, b).or_else(|| self.comparison(b, left, a))
-            }
+            ("equal", [a, b], _) => self.comparison(a, right).or_else(|| self.comparison(b, left)),
             _ => None,
         }
     }
@@ -248,8 +246,9 @@ impl<'f> Flow<'f> {
     }
 
     /// The mistake of comparing a part of the input with a constant that cannot stand there.
-    fn comparison(&mut self, part: &Guess, term: &'f Term, constant: &Guess) -> Option<MistakeId> {
+    fn comparison(&mut self, part: &Guess, term: &'f Term) -> Option<MistakeId> {
         let (Guess::Part(Part(schema)), true) = (part, term.is_constant()) else { return None };
+        let constant = self.term(term);
         let (message, near) = match (schema, term.as_str()) {
             (Schema::Word(words), Some(word)) if !words.contains(&word) => (
                 format!("this is none of {}, so the rule never fires", words.join(", ")),
@@ -257,7 +256,7 @@ impl<'f> Flow<'f> {
             ),
             (Schema::List(member), _) if constant.types() == Types::ARRAY => {
                 let mut elements = constant_members(term).iter();
-                return elements.find_map(|it| self.member_comparison(&Guess::part(member), it));
+                return elements.find_map(|it| self.comparison(&Guess::part(member), it));
             }
             _ if schema.types().or(Types::NULL).meets(constant.types()) => return None,
             _ => {
@@ -271,13 +270,8 @@ impl<'f> Flow<'f> {
     /// The mistake of seeking a part of the input among constants of which none can stand there.
     fn membership(&mut self, part: &Guess, collection: &'f Term) -> Option<MistakeId> {
         let members = constant_members(collection).iter();
-        let mistakes: Option<Vec<_>> = members.map(|it| self.member_comparison(part, it)).collect();
+        let mistakes: Option<Vec<_>> = members.map(|it| self.comparison(part, it)).collect();
         mistakes?.first().copied()
-    }
-
-    fn member_comparison(&mut self, part: &Guess, member: &'f Term) -> Option<MistakeId> {
-        let constant = self.term(member);
-        self.comparison(part, member, &constant)
     }
 }
 
