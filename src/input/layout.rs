@@ -1,8 +1,11 @@
 //! How the `terraform` part of the document is laid out, in full and in the view.
 
+use std::convert::Infallible;
+
 use crate::json::{Node, Sink};
 use crate::plan::{Field, Plan, ResourceChange};
 use crate::sanitize::Edited;
+use crate::tuning::unrolled;
 
 /// The `input_version` that this release writes and reads.
 pub(super) const INPUT_VERSION: u64 = 1;
@@ -44,7 +47,8 @@ pub(super) fn open_terraform(plan: &Plan<'_>, out: &mut impl Sink) {
     out.put(br#""resource_changes":["#);
 }
 
-#[inline]
+/// Writes an entry in a `layout`, which must be a constant.
+#[inline(always)]
 pub(super) fn write_change(
     layout: &Layout,
     change: &ResourceChange,
@@ -53,22 +57,30 @@ pub(super) fn write_change(
 ) {
     // Terraform mostly writes just what we would, so neighbouring fields are copied in one piece.
     let mut piece = change.span.start()..change.span.start();
-    for &(introduction, field) in layout {
-        let value = change.get(field, edited.document).map(|value| value.span().range());
-        match value {
-            // Only the introduction itself is that short, so the plan has just that text here.
-            Some(value) if value.start == piece.end + introduction.len() => piece.end = value.end,
-            _ => {
-                edited.write(piece, out);
-                out.put(introduction.as_bytes());
-                piece = value.unwrap_or_else(|| {
-                    let is_list = matches!(field, Field::Actions | Field::ReplacePaths);
-                    out.put(if is_list { b"[]" } else { b"null" });
-                    0..0
-                });
+    let Ok::<_, Infallible>(()) = unrolled(
+        layout.len(),
+        #[inline(always)]
+        |row| {
+            let (introduction, field) = layout[row];
+            let value = change.get(field, edited.document).map(|value| value.span().range());
+            match value {
+                // Only the introduction itself is that short, so the plan has just that text here.
+                Some(value) if value.start == piece.end + introduction.len() => {
+                    piece.end = value.end
+                }
+                _ => {
+                    edited.write(piece.clone(), out);
+                    out.put(introduction.as_bytes());
+                    piece = value.unwrap_or_else(|| {
+                        let is_list = matches!(field, Field::Actions | Field::ReplacePaths);
+                        out.put(if is_list { b"[]" } else { b"null" });
+                        0..0
+                    });
+                }
             }
-        }
-    }
+            Ok(())
+        },
+    );
     edited.write(piece, out);
     out.put(b"}}");
 }

@@ -79,7 +79,7 @@ impl<'p> Strand<'p> {
 }
 
 impl Sink for Strand<'_> {
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, bytes: &[u8]) {
         self.len = self.len.saturating_add(bytes.len());
         if self.len > self.limit {

@@ -6,8 +6,8 @@ use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64};
 
 use super::document::Document;
 use super::node::Node;
-use super::search::window;
 use super::sink::Sink;
+use super::window::window;
 
 impl Node<'_> {
     /// Writes the value without whitespace.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::punctuation::WORD;
 use crate::source::Buffer;
+use crate::tuning::prefetch_line;
 
 /// How many bytes of text one entry of a piece's directory stands for.
 const SECTOR: usize = 128;
@@ -149,7 +150,11 @@ impl Index {
     pub(super) fn close_of(&self, open: usize) -> usize {
         // The brace at a piece's origin was opened by the piece before.
         let found = self.pieces_from(open.saturating_sub(1)).next().and_then(|piece| {
-            let first = *piece.directory.get((open - piece.origin) / SECTOR)? as usize;
+            let sector = (open - piece.origin) / SECTOR;
+            let first = *piece.directory.get(sector)? as usize;
+            // Readers go forward, and hop too far for the processor to foresee it.
+            prefetch_line(piece.containers.as_ptr().wrapping_add(first + 96));
+            prefetch_line(piece.directory.as_ptr().wrapping_add(sector + 64));
             piece.containers.get(first..)?.iter().find(|it| it.open == open as u32)
         });
         found.expect("the scanner lists every container that is not empty").close as usize

@@ -1,7 +1,5 @@
 //! Iterates over the items of an array or an object.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x32};
-
 use super::document::Document;
 use super::node::{Kind, Node};
 
@@ -118,25 +116,28 @@ impl<'d> Members<'d> {
         self.0.runs().into_iter().map(Self).collect()
     }
 
-    /// Takes members for as long as their keys come in the order of `known`, in the plainest
-    /// spelling, and gives `take` each value with what came with its key. That is much quicker than
-    /// reading the keys. It may leave a member at the very end of the text.
+    /// Takes the next member if it has the key `name`, spelled in the plainest way and with no
+    /// whitespace before its colon. That is much quicker than reading the key.
     #[inline(always)]
-    pub(crate) fn take_in_order<'k, T, E>(
-        &mut self,
-        mut known: impl Iterator<Item = (&'k KnownKey, T)>,
-        mut take: impl FnMut(T, Node<'d>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let Items { document, .. } = self.0;
-        while let Some(start) = self.0.next_start()
-            && let Some(window) = document.text.as_bytes()[start..].first_chunk()
-            && let Some((key, with_key)) = known.find(|(key, _)| key.starts(window))
-        {
-            let value = document.value_after(start + key.name.len() + 2);
-            self.0.at = value.span.end();
-            take(with_key, value)?;
+    pub(crate) fn take_if_named(&mut self, name: &str) -> Option<Node<'d>> {
+        let Items { document, at, close } = self.0;
+        let text = document.text.as_bytes();
+        let mark = document.skip_blanks(at);
+        let start = document.skip_blanks((mark < close).then_some(mark + 1)?);
+        let colon = start + name.len() + 2;
+        match text.get(start..=colon)? {
+            [b'"', own @ .., b'"', b':'] if own == name.as_bytes() => {
+                let value = document.value_after(colon);
+                self.0.at = value.span.end();
+                Some(value)
+            }
+            _ => None,
         }
-        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.next_start().is_none()
     }
 }
 
@@ -161,34 +162,5 @@ impl<'d> Iterator for Members<'d> {
         let value = document.value_after(colon);
         self.0.at = value.span.end();
         Some((document.node((start..document.trim_blanks(colon)).into()), value))
-    }
-}
-
-/// A short key that needs no escapes, made ready for [`Members::take_in_order`].
-#[derive(Clone, Copy)]
-pub(crate) struct KnownKey {
-    pub(crate) name: &'static str,
-    /// With its quotes and colon.
-    spelled: [u8; Self::MAX],
-    /// A bit for each byte of those.
-    bytes: u32,
-}
-
-impl KnownKey {
-    const MAX: usize = 32;
-
-    pub(crate) const fn new(name: &'static str) -> Self {
-        let mut spelled = [b'"'; Self::MAX];
-        spelled.split_at_mut(1).1.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
-        spelled[name.len() + 2] = b':';
-        Self { name, spelled, bytes: u32::MAX >> (Self::MAX - name.len() - 3) }
-    }
-
-    #[inline(always)]
-    fn starts(&self, window: &[u8; Self::MAX]) -> bool {
-        let equal = dispatch!(Level::baseline(), simd => {
-            u8x32::load_array_ref(simd, window).simd_eq(u8x32::load_array_ref(simd, &self.spelled)).to_bitmask()
-        });
-        equal as u32 & self.bytes == self.bytes
     }
 }

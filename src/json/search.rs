@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
+use super::window::window;
 use super::{Document, Node};
 
 const BLOCK: usize = 64;
@@ -14,6 +15,11 @@ const BLOCK: usize = 64;
 const WINDOW: usize = BLOCK + "u0000".len();
 
 impl Document<'_> {
+    /// Whether [`find_optional_escapes`](Self::find_optional_escapes) can find any.
+    pub(crate) fn has_optional_escapes(&self, with_html: bool) -> bool {
+        self.index.escapes.has_optional(with_html)
+    }
+
     /// Adds to `found` the start of each optional escape in `range`, and perhaps of other text.
     /// Terraform's own for `<`, `>` and `&` are added only `with_html`.
     #[inline]
@@ -23,7 +29,7 @@ impl Document<'_> {
         with_html: bool,
         found: &mut Vec<usize>,
     ) {
-        if self.index.escapes.has_optional(with_html) {
+        if self.has_optional_escapes(with_html) {
             let text = self.text.as_bytes();
             dispatch!(self.level, simd => scan(simd, text, range, with_html, |at| found.push(at)));
         }
@@ -78,27 +84,6 @@ fn scan<S: Simd>(
         while escapes != 0 && start + (escapes.trailing_zeros() as usize) < range.end {
             visit(start + escapes.trailing_zeros() as usize);
             escapes &= escapes - 1;
-        }
-    }
-}
-
-/// The `N` bytes of `text` from `lead` bytes before `at` on. Beyond its ends they are zeros, which
-/// takes a `padded` copy.
-#[inline(always)]
-pub(crate) fn window<'t, const N: usize>(
-    text: &'t [u8],
-    at: usize,
-    lead: usize,
-    padded: &'t mut Option<[u8; N]>,
-) -> &'t [u8; N] {
-    match text.get(at.wrapping_sub(lead)..).and_then(<[u8]>::first_chunk) {
-        Some(window) => window,
-        None => {
-            let (padded, own) = (padded.insert([0; N]), &text[at.saturating_sub(lead)..]);
-            let room = &mut padded[lead.saturating_sub(at)..];
-            let len = own.len().min(room.len());
-            room[..len].copy_from_slice(&own[..len]);
-            padded
         }
     }
 }

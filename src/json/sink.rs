@@ -4,9 +4,11 @@
 pub(crate) trait Sink {
     fn put(&mut self, bytes: &[u8]);
 
-    #[inline]
+    #[inline(always)]
     fn put_all<const N: usize>(&mut self, parts: [&[u8]; N]) {
-        parts.into_iter().for_each(|part| self.put(part));
+        for part in parts {
+            self.put(part);
+        }
     }
 }
 

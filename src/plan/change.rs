@@ -53,10 +53,12 @@ pub(crate) struct Entry<'d> {
 
 impl<'d> Entry<'d> {
     pub(crate) fn read(entry: Node<'d>) -> Result<Self, PlanError> {
-        let own = format::RESOURCE_CHANGE.read(entry)?;
+        let own = format::RESOURCE_CHANGE.read_unrolled(entry)?;
         let [.., change, _] = own.spans;
-        let change = (!change.is_empty()).then(|| entry.document().node(change));
-        Ok(Self { own, change: change.map(|change| format::CHANGE.read(change)).transpose()? })
+        if change.is_empty() {
+            return Ok(Self { own, change: None });
+        }
+        Ok(Self { own, change: Some(format::CHANGE.read_unrolled(entry.document().node(change))?) })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Picks named fields out of one of the plan's own objects, and checks their types.
 
 use super::PlanError;
-use crate::json::{Kind, KnownKey, Members, Node, Span};
+use crate::json::{Kind, Members, Node, Span};
+use crate::tuning::unrolled;
 
 /// What a field must be, unless it is null.
 #[derive(Clone, Copy)]
@@ -33,7 +34,7 @@ impl Type {
 
     /// A field of this type.
     pub(super) const fn named(self, name: &'static str) -> Wanted {
-        Wanted { key: KnownKey::new(name), of: self, holds: Holds::Structure }
+        Wanted { name, of: self, holds: Holds::Structure }
     }
 
     #[inline(always)]
@@ -62,14 +63,14 @@ pub(crate) enum Holds {
 
 /// A field to pick.
 pub(crate) struct Wanted {
-    key: KnownKey,
+    name: &'static str,
     of: Type,
     pub(crate) holds: Holds,
 }
 
 impl Wanted {
     pub(crate) fn name(&self) -> &'static str {
-        self.key.name
+        self.name
     }
 
     /// Whether it may hold a value of this kind.
@@ -80,6 +81,15 @@ impl Wanted {
 
     pub(super) const fn holding(self, holds: Holds) -> Self {
         Self { holds, ..self }
+    }
+
+    /// Sets `found` if the next of `members` is this field.
+    #[inline(always)]
+    fn take(&self, members: &mut Members<'_>, found: &mut Span) -> Result<(), PlanError> {
+        if let Some(value) = members.take_if_named(self.name) {
+            *found = self.admit(value)?;
+        }
+        Ok(())
     }
 
     /// Where `value` is, or an empty span there if it is null.
@@ -136,6 +146,21 @@ impl<const N: usize> Record<N> {
         Ok(Fields { object, spans, has_unknown })
     }
 
+    /// The same as [`read`](Self::read), as code made for this record, which must be a constant.
+    /// That is worth its size for the few records that a plan has thousands of.
+    #[inline(always)]
+    pub(crate) fn read_unrolled<'d>(&self, object: Node<'d>) -> Result<Fields<'d, N>, PlanError> {
+        Type::OBJECT.check(self.name, object)?;
+        let (mut spans, mut members) = ([Span::default(); N], object.members());
+        unrolled(
+            N,
+            #[inline(always)]
+            |field| self.fields[field].take(&mut members, &mut spans[field]),
+        )?;
+        let has_unknown = locate_rest(members, &self.fields, &mut spans)?;
+        Ok(Fields { object, spans, has_unknown })
+    }
+
     /// The fields of `object`, with `None` for one that is absent or null.
     pub(crate) fn pick<'d>(
         &self,
@@ -149,18 +174,22 @@ impl<const N: usize> Record<N> {
 fn locate(object: Node<'_>, wanted: &[Wanted], found: &mut [Span]) -> Result<bool, PlanError> {
     // Fields nearly always come in the order in which they are listed.
     let mut members = object.members();
-    let known =
-        wanted.iter().zip(&mut *found).map(|(wanted, found)| (&wanted.key, (wanted, found)));
-    members.take_in_order(known, |(wanted, found), value| {
-        wanted.admit(value).map(|span| *found = span)
-    })?;
-    if members.clone().next().is_none() {
-        Ok(false)
-    } else {
-        locate_in_any_order(members, wanted, found)
+    for (wanted, found) in wanted.iter().zip(&mut *found) {
+        wanted.take(&mut members, found)?;
     }
+    locate_rest(members, wanted, found)
 }
 
+#[inline(always)]
+fn locate_rest(
+    members: Members<'_>,
+    wanted: &[Wanted],
+    found: &mut [Span],
+) -> Result<bool, PlanError> {
+    if members.is_empty() { Ok(false) } else { locate_in_any_order(members, wanted, found) }
+}
+
+#[cold]
 fn locate_in_any_order(
     members: Members<'_>,
     wanted: &[Wanted],

@@ -5,7 +5,7 @@
 pub(crate) use super::fields::Wanted;
 use super::fields::{Holds, Record, Type};
 
-pub(crate) static PLAN: Record<19> = Record {
+pub(crate) const PLAN: &Record<19> = &Record {
     name: "the plan",
     fields: [
         word("format_version"),
@@ -48,7 +48,7 @@ pub(crate) const RECORD_KEYS: [&str; 12] = [
 
 // Changes
 
-pub(crate) static RESOURCE_CHANGE: Record<12> = Record {
+pub(crate) const RESOURCE_CHANGE: &Record<12> = &Record {
     name: "resource_changes[]",
     fields: [
         address("address"),
@@ -67,7 +67,7 @@ pub(crate) static RESOURCE_CHANGE: Record<12> = Record {
 };
 
 /// Of a resource or an output.
-pub(crate) static CHANGE: Record<11> = Record {
+pub(crate) const CHANGE: &Record<11> = &Record {
     name: "change",
     fields: [
         list("actions"),
@@ -84,10 +84,10 @@ pub(crate) static CHANGE: Record<11> = Record {
     ],
 };
 
-pub(crate) static DEFERRED_CHANGE: Record<2> =
-    Record { name: "deferred_changes[]", fields: [word("reason"), object("resource_change")] };
+pub(crate) const DEFERRED_CHANGE: &Record<2> =
+    &Record { name: "deferred_changes[]", fields: [word("reason"), object("resource_change")] };
 
-pub(crate) static ACTION_INVOCATION: Record<9> = Record {
+pub(crate) const ACTION_INVOCATION: &Record<9> = &Record {
     name: "action_invocations[]",
     fields: [
         address("address"),
@@ -102,7 +102,7 @@ pub(crate) static ACTION_INVOCATION: Record<9> = Record {
     ],
 };
 
-pub(crate) static LIFECYCLE_TRIGGER: Record<4> = Record {
+pub(crate) const LIFECYCLE_TRIGGER: &Record<4> = &Record {
     name: "lifecycle_action_trigger",
     fields: [
         address("triggering_resource_address"),
@@ -112,38 +112,38 @@ pub(crate) static LIFECYCLE_TRIGGER: Record<4> = Record {
     ],
 };
 
-pub(crate) static DEFERRED_INVOCATION: Record<2> = Record {
+pub(crate) const DEFERRED_INVOCATION: &Record<2> = &Record {
     name: "deferred_action_invocations[]",
     fields: [word("reason"), object("action_invocation")],
 };
 
-pub(crate) static RELEVANT_ATTRIBUTE: Record<2> =
-    Record { name: "relevant_attributes[]", fields: [address("resource"), list("attribute")] };
+pub(crate) const RELEVANT_ATTRIBUTE: &Record<2> =
+    &Record { name: "relevant_attributes[]", fields: [address("resource"), list("attribute")] };
 
 // Values
 
-pub(crate) static VARIABLE: Record<1> = Record { name: "variables.*", fields: [value("value")] };
+pub(crate) const VARIABLE: &Record<1> = &Record { name: "variables.*", fields: [value("value")] };
 
-pub(crate) static STATE: Record<4> = Record {
+pub(crate) const STATE: &Record<4> = &Record {
     name: "prior_state",
     fields: [word("format_version"), word("terraform_version"), object("values"), list("checks")],
 };
 
 /// `planned_values`, or those of the prior state.
-pub(crate) static VALUES: Record<2> =
-    Record { name: "values", fields: [object("outputs"), object("root_module")] };
+pub(crate) const VALUES: &Record<2> =
+    &Record { name: "values", fields: [object("outputs"), object("root_module")] };
 
-pub(crate) static OUTPUT: Record<4> = Record {
+pub(crate) const OUTPUT: &Record<4> = &Record {
     name: "outputs.*",
     fields: [flag("sensitive"), type_of("type"), value("value"), text("deprecated")],
 };
 
-pub(crate) static MODULE: Record<3> = Record {
+pub(crate) const MODULE: &Record<3> = &Record {
     name: "child_modules[]",
     fields: [list("resources"), address("address"), list("child_modules")],
 };
 
-pub(crate) static RESOURCE: Record<14> = Record {
+pub(crate) const RESOURCE: &Record<14> = &Record {
     name: "resources[]",
     fields: [
         address("address"),
@@ -165,25 +165,25 @@ pub(crate) static RESOURCE: Record<14> = Record {
 
 // Checks
 
-pub(crate) static CHECK: Record<3> =
-    Record { name: "checks[]", fields: [object("address"), word("status"), list("instances")] };
+pub(crate) const CHECK: &Record<3> =
+    &Record { name: "checks[]", fields: [object("address"), word("status"), list("instances")] };
 
-pub(crate) static CHECK_INSTANCE: Record<3> = Record {
+pub(crate) const CHECK_INSTANCE: &Record<3> = &Record {
     name: "checks[].instances[]",
     fields: [object("address"), word("status"), text("problems")],
 };
 
-pub(crate) static CHECK_INSTANCE_ADDRESS: Record<3> = Record {
+pub(crate) const CHECK_INSTANCE_ADDRESS: &Record<3> = &Record {
     name: "checks[].instances[].address",
     fields: [instance_key("instance_key"), address("module"), address("to_display")],
 };
 
 // The configuration
 
-pub(crate) static CONFIGURATION: Record<2> =
-    Record { name: "configuration", fields: [object("provider_config"), object("root_module")] };
+pub(crate) const CONFIGURATION: &Record<2> =
+    &Record { name: "configuration", fields: [object("provider_config"), object("root_module")] };
 
-pub(crate) static PROVIDER_BLOCK: Record<6> = Record {
+pub(crate) const PROVIDER_BLOCK: &Record<6> = &Record {
     name: "provider_config.*",
     fields: [
         word("name"),
@@ -196,7 +196,7 @@ pub(crate) static PROVIDER_BLOCK: Record<6> = Record {
 };
 
 /// The root module, or one that is called.
-pub(crate) static MODULE_SOURCE: Record<5> = Record {
+pub(crate) const MODULE_SOURCE: &Record<5> = &Record {
     name: "configuration.root_module",
     fields: [
         object("outputs"),
@@ -208,7 +208,7 @@ pub(crate) static MODULE_SOURCE: Record<5> = Record {
 };
 
 /// A resource, a data source or an action.
-pub(crate) static RESOURCE_BLOCK: Record<12> = Record {
+pub(crate) const RESOURCE_BLOCK: &Record<12> = &Record {
     name: "configuration.resources[]",
     fields: [
         word("address"),
@@ -226,10 +226,10 @@ pub(crate) static RESOURCE_BLOCK: Record<12> = Record {
     ],
 };
 
-pub(crate) static PROVISIONER_BLOCK: Record<2> =
-    Record { name: "provisioners[]", fields: [word("type"), object("expressions")] };
+pub(crate) const PROVISIONER_BLOCK: &Record<2> =
+    &Record { name: "provisioners[]", fields: [word("type"), object("expressions")] };
 
-pub(crate) static MODULE_BLOCK: Record<9> = Record {
+pub(crate) const MODULE_BLOCK: &Record<9> = &Record {
     name: "module_calls.*",
     fields: [
         text("source"),
@@ -244,7 +244,7 @@ pub(crate) static MODULE_BLOCK: Record<9> = Record {
     ],
 };
 
-pub(crate) static VARIABLE_BLOCK: Record<7> = Record {
+pub(crate) const VARIABLE_BLOCK: &Record<7> = &Record {
     name: "configuration.variables.*",
     fields: [
         type_of("type"),
@@ -257,7 +257,7 @@ pub(crate) static VARIABLE_BLOCK: Record<7> = Record {
     ],
 };
 
-pub(crate) static OUTPUT_BLOCK: Record<7> = Record {
+pub(crate) const OUTPUT_BLOCK: &Record<7> = &Record {
     name: "configuration.outputs.*",
     fields: [
         flag("sensitive"),
@@ -270,8 +270,8 @@ pub(crate) static OUTPUT_BLOCK: Record<7> = Record {
     ],
 };
 
-pub(crate) static EXPRESSION: Record<2> =
-    Record { name: "expressions.*", fields: [value("constant_value"), addresses("references")] };
+pub(crate) const EXPRESSION: &Record<2> =
+    &Record { name: "expressions.*", fields: [value("constant_value"), addresses("references")] };
 
 /// A string of Terraform's own, or a name from the source, in which no value can stand.
 const fn word(name: &'static str) -> Wanted {

@@ -21,7 +21,7 @@ pub(super) enum Ordinary {
 
 impl Ordinary {
     pub(super) fn of(text: &str) -> Option<Self> {
-        if text.len() > LONGEST_IDENTIFIER {
+        if text.len() > LONGEST_IDENTIFIER || is_plainly_none(text) && !is_cloud_path(text) {
             None
         } else if is_short_word(text) || is_ip_address(text) || is_region(text) {
             Some(Self::Commonplace)
@@ -31,6 +31,32 @@ impl Ordinary {
             is_name(text).then_some(Self::Name)
         }
     }
+}
+
+/// A quick test that most secrets pass, and no [`Ordinary`] string but a cloud path: it has a sign
+/// that no name has, or else letters of both cases with other bytes, and is no path or condition key.
+fn is_plainly_none(text: &str) -> bool {
+    const LOWER: u8 = 1;
+    const UPPER: u8 = 2;
+    const DIGIT_OR_JOINER: u8 = 4;
+    const SEPARATOR: u8 = 8;
+    const OTHER: u8 = 16;
+    const CLASSES: [u8; 256] = {
+        let (mut classes, mut byte) = ([OTHER; 256], 0u8);
+        while byte < 128 {
+            classes[byte as usize] = match byte {
+                b'a'..=b'z' => LOWER,
+                b'A'..=b'Z' => UPPER,
+                b'0'..=b'9' | b'-' | b'_' | b'.' | b'*' => DIGIT_OR_JOINER,
+                b'/' | b':' => SEPARATOR,
+                _ => OTHER,
+            };
+            byte += 1;
+        }
+        classes
+    };
+    let classes = text.bytes().fold(0, |classes, byte| classes | CLASSES[usize::from(byte)]);
+    classes & OTHER != 0 || classes == LOWER | UPPER | DIGIT_OR_JOINER
 }
 
 /// Whether some stretch of `text` goes back and forth between digits, lower case and upper case

@@ -39,8 +39,8 @@ impl Inspection {
     pub(super) fn of(
         string: Node<'_>,
         region: Region,
-        secrets: &Secrets,
-        tokenizer: Option<&Tokenizer<'_>>,
+        secrets: &mut Secrets,
+        mut tokenizer: Option<&mut Tokenizer>,
         level: Level,
     ) -> Self {
         let text = string.as_str().unwrap_or_default();
@@ -54,7 +54,7 @@ impl Inspection {
                     }
                     let span = (offset + range.start..offset + range.end).into();
                     let is_new = found.edits.last().is_none_or(|last| last.span != span);
-                    if let Some(tokenizer) = tokenizer.filter(|_| is_new) {
+                    if let Some(tokenizer) = tokenizer.as_mut().filter(|_| is_new) {
                         let token =
                             tokenizer.of_text(if is_encoded { &part[range] } else { secret });
                         found.edits.push(Edit::new(span, Replacement::Part(token), reason));
@@ -67,7 +67,7 @@ impl Inspection {
             is_searched &= searched.is_ok();
         });
         if found.has_secret {
-            secrets.note_holder(&text);
+            secrets.note_holder(string);
         }
         if let Some(tokenizer) = tokenizer.filter(|_| !is_searched) {
             found.edits = vec![tokenizer.hide_unsearchable(string, &text)];

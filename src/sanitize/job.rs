@@ -1,17 +1,17 @@
 //! What all the tasks of one sanitizing share.
 
+use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::quality::RandomState;
 
-use super::cache::Cache;
-use super::inspection::Inspection;
 use super::key::Key;
 use super::place::Place;
-use super::secrets::Secrets;
+use super::secret_set::SecretSet;
 use super::token::TOKEN_LEN;
-use super::tokenizer::Tokenizer;
-use crate::tuning::Tuning;
+use super::workspace::Workspace;
+use crate::json::Document;
+use crate::tuning::{PerThread, Tuning};
 
 /// How much to hide.
 #[derive(Clone, Debug, Default)]
@@ -55,17 +55,13 @@ pub(crate) struct Job<'a> {
     /// How many bytes there are to read.
     pub(super) size: usize,
     pub(super) room: Room,
-    pub(super) tokenizer: Tokenizer<'a>,
-    pub(super) secrets: Secrets,
-    /// What was found in recent strings. That also depends on whether a string is an address, and
-    /// on whether it is written.
-    pub(super) inspections: Cache<(bool, bool), Inspection>,
+    workspaces: PerThread<Workspace>,
     pub(super) hasher: RandomState,
 }
 
 impl<'a> Job<'a> {
     pub(crate) fn new(
-        key: &'a Key,
+        key: &Key,
         rules: &'a Rules,
         selection: &'a Selection,
         tuning: &'a Tuning,
@@ -73,17 +69,27 @@ impl<'a> Job<'a> {
         room: Room,
     ) -> Self {
         let hasher = RandomState::default();
-        Self {
-            rules,
-            selection,
-            tuning,
-            size,
-            room,
-            tokenizer: Tokenizer::new(key, size, tuning),
-            secrets: Secrets::new(size, tuning, &hasher),
-            inspections: Cache::new(size, tuning),
-            hasher,
-        }
+        let threads = tuning.threads_for(size);
+        let workspaces =
+            PerThread::new(tuning, size, || Workspace::new(key, size, threads, &hasher));
+        Self { rules, selection, tuning, size, room, workspaces, hasher }
+    }
+
+    /// That of the calling thread. Let go of it before starting tasks, since this thread runs some.
+    #[inline]
+    pub(super) fn workspace(&self) -> MutexGuard<'_, Workspace> {
+        self.workspaces.own()
+    }
+
+    /// Takes out the secrets that all threads have noted, in sets that have none in common. The
+    /// strings that hold a secret count only if a `plan` is given, as that may have their digests.
+    pub(super) fn take_secrets(&self, plan: Option<&Document<'_>>) -> Vec<SecretSet> {
+        let size = if plan.is_some() { self.size } else { 0 };
+        let mut noted = self.tuning.run(size, 0..self.workspaces.len(), |thread| {
+            self.workspaces.of(thread).secrets.take(plan)
+        });
+        let fellows = std::iter::from_fn(|| noted.iter_mut().map(Iterator::next).collect());
+        self.tuning.run(self.size, fellows, |sets: Vec<_>| SecretSet::union(sets.into_iter()))
     }
 }
 

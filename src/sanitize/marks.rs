@@ -1,131 +1,187 @@
-//! Follows a mask down to the values that it marks.
+//! Reads a mask into a tree of just the ways to its marks.
 //!
-//! The masks of a change and its `replace_paths` repeat the keys of its values. So they are walked
-//! together with the values, and where a value is hidden they lose what they say of its inside.
-//! No tree is built: only the members of the masks at hand are listed.
+//! The tree does not point into the plan. Resources of one type mostly have the same mask, so one
+//! tree serves them all. Following it through their values is for [`super::follow`].
 
 use std::borrow::Cow;
-use std::cell::LazyCell;
 
-use super::Reason;
 use crate::json::{Kind, Node, Span};
 
-/// What stands at one place of a resource, and must change if that place is hidden.
-#[derive(Clone, Copy)]
-pub(super) enum Target<'d> {
-    /// A value, and the reason that applies if it is hidden.
-    Value(Node<'d>, Reason),
-    /// A part of a mask or of `after_unknown`.
-    Mask(Node<'d>),
-    /// One of the `replace_paths`. Its steps up to byte `taken` lead to this place.
-    Path { path: Node<'d>, taken: u32 },
+/// The marks of one mask.
+#[derive(Default)]
+pub(super) struct Marks {
+    root: Id,
+    forks: Vec<Fork>,
+    /// The keys of each fork, in the order of [`rank`], and where they lead.
+    members: Vec<(Span, Id)>,
+    elements: Vec<Id>,
+    keys: String,
+    /// A repeated key can mark a place in one member and have a container for it in another.
+    pub(super) has_repeated_key: bool,
 }
 
-/// What hiding a place comes to, for one of its targets.
-#[derive(Clone, Copy)]
-pub(super) struct Hit {
-    pub(super) span: Span,
-    pub(super) effect: Effect,
+/// A place in the tree: nothing marked, all of it marked, or a fork.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Id(u32);
+
+const UNMARKED: Id = Id(0);
+const WHOLE: Id = Id(1);
+const FIRST_FORK: usize = 2;
+
+/// A container with a mark somewhere inside. Its ranges are empty unless they lead to one.
+#[derive(Clone, Copy, Default)]
+struct Fork {
+    members: Span,
+    elements: Span,
+    /// A bit for how each key starts. See [`initial`].
+    initials: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Effect {
-    /// The value becomes its token.
-    Hide(Reason),
-    /// The part of a mask becomes whether it held a `true`.
-    Collapse,
-    /// These steps of a path go.
-    Cut,
-}
+impl Marks {
+    pub(super) fn of(mask: Node<'_>) -> Self {
+        let mut marks = Self::default();
+        marks.root = marks.add(&[mask]);
+        marks
+    }
 
-/// From a container to one of its items.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) enum Step<'d> {
-    Index(usize),
-    Key(Cow<'d, str>),
-}
+    /// `None` if the mask marks nothing.
+    pub(super) fn root(&self) -> Option<Mark<'_>> {
+        self.at(self.root)
+    }
 
-impl<'d> Step<'d> {
-    /// The items of a container, each with the step to it.
-    pub(super) fn each(container: Node<'d>) -> impl Iterator<Item = (Self, Node<'d>)> {
-        let members = container.members().map(|(key, item)| (Self::Key(text(key)), item));
-        let elements = container.elements().enumerate();
-        members.chain(elements.map(|(index, item)| (Self::Index(index), item)))
+    fn at(&self, id: Id) -> Option<Mark<'_>> {
+        (id != UNMARKED).then_some(Mark { marks: self, id })
+    }
+
+    /// Adds what `masks` say of one place. There are several where a key is repeated.
+    fn add(&mut self, masks: &[Node<'_>]) -> Id {
+        if masks.iter().copied().any(is_true) {
+            return WHOLE;
+        }
+        if !masks.iter().copied().any(may_lead_to_mark) {
+            return UNMARKED;
+        }
+        let (members, initials) = self.add_members(masks);
+        let elements = self.add_elements(masks);
+        if members.is_empty() && elements.is_empty() {
+            return UNMARKED;
+        }
+        self.forks.push(Fork { members, elements, initials });
+        Id((FIRST_FORK + self.forks.len() - 1) as u32)
+    }
+
+    fn add_members(&mut self, masks: &[Node<'_>]) -> (Span, u32) {
+        let members = masks.iter().flat_map(|mask| mask.members());
+        let mut members: Vec<(Cow<'_, str>, _)> = members
+            .filter(|&(_, mask)| mask.is_container() || is_true(mask))
+            .map(|(key, mask)| (key.as_str().unwrap_or_default(), mask))
+            .collect();
+        members.sort_unstable_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)));
+
+        let (mut marked, mut initials, mut alike) = (Vec::new(), initial(b'\\'), Vec::new());
+        for group in members.chunk_by(|(a, _), (b, _)| a == b) {
+            self.has_repeated_key |= group.len() > 1;
+            alike.clear();
+            alike.extend(group.iter().map(|&(_, mask)| mask));
+            let (id, key) = (self.add(&alike), &group[0].0);
+            if id != UNMARKED {
+                marked.push(((self.keys.len()..self.keys.len() + key.len()).into(), id));
+                self.keys.push_str(key);
+                initials |= initial(key.bytes().next().unwrap_or(b'"'));
+            }
+        }
+        (append(&mut self.members, &marked), initials)
+    }
+
+    fn add_elements(&mut self, masks: &[Node<'_>]) -> Span {
+        let lists = masks.iter().filter(|mask| mask.kind() == Kind::Array);
+        let mut lists: Vec<_> = lists.map(|list| list.elements()).collect();
+        let (mut ids, mut alike) = (Vec::new(), Vec::new());
+        while !lists.is_empty() {
+            alike.clear();
+            lists.retain_mut(|list| list.next().map(|mask| alike.push(mask)).is_some());
+            ids.push(self.add(&alike));
+        }
+        while ids.pop_if(|last| *last == UNMARKED).is_some() {}
+        append(&mut self.elements, &ids)
     }
 }
 
-impl<'d> Target<'d> {
-    /// A path from its start.
-    pub(super) fn path(path: Node<'d>) -> Self {
-        Self::Path { path, taken: path.span().start() as u32 }
+/// Adds `more` to `all`, and tells where.
+fn append<T: Copy>(all: &mut Vec<T>, more: &[T]) -> Span {
+    all.extend_from_slice(more);
+    (all.len() - more.len()..all.len()).into()
+}
+
+/// Orders keys by their length first, which settles most comparisons.
+fn rank(key: &str) -> (usize, &[u8]) {
+    (key.len(), key.as_bytes())
+}
+
+/// The bit for a key whose spelling starts with `byte`.
+fn initial(byte: u8) -> u32 {
+    1 << (byte % 32)
+}
+
+/// A place that is marked, or has a mark inside.
+#[derive(Clone, Copy)]
+pub(super) struct Mark<'m> {
+    marks: &'m Marks,
+    pub(super) id: Id,
+}
+
+impl<'m> Mark<'m> {
+    pub(super) fn is_whole(self) -> bool {
+        self.id == WHOLE
     }
 
-    /// Visits the targets one step further in.
+    /// Whether it marks only such items as a value of this `kind` can have.
+    pub(super) fn fits(self, kind: Kind) -> bool {
+        let Fork { members, elements, .. } = self.fork();
+        (members.is_empty() || kind == Kind::Object) && (elements.is_empty() || kind == Kind::Array)
+    }
+
+    pub(super) fn member(self, key: &str) -> Option<Self> {
+        let members = &self.marks.members[self.fork().members.range()];
+        let own_rank = |own: Span| (own.len(), &self.marks.keys.as_bytes()[own.range()]);
+        let at = members.binary_search_by(|&(own, _)| own_rank(own).cmp(&rank(key))).ok()?;
+        self.marks.at(members[at].1)
+    }
+
+    pub(super) fn element(self, index: usize) -> Option<Self> {
+        self.marks.at(*self.marks.elements[self.fork().elements.range()].get(index)?)
+    }
+
+    /// The marked members, each with its key.
+    pub(super) fn members(self) -> impl Iterator<Item = (&'m str, Self)> {
+        let marks = self.marks;
+        let members = marks.members[self.fork().members.range()].iter();
+        members.map(move |&(key, id)| (&marks.keys[key.range()], Self { marks, id }))
+    }
+
+    /// The marks of the elements, up to the last that has one.
+    pub(super) fn elements(self) -> impl Iterator<Item = Option<Self>> {
+        self.marks.elements[self.fork().elements.range()].iter().map(|&id| self.marks.at(id))
+    }
+
+    /// A quick test for keys, which each key of a marked member passes.
     #[inline]
-    pub(super) fn each_inner(self, mut visit: impl FnMut(Step<'d>, Self)) {
-        match self {
-            Self::Value(node, _) | Self::Mask(node) => {
-                for (key, member) in node.members() {
-                    visit(Step::Key(text(key)), self.moved_to(member));
-                }
-                for (index, element) in node.elements().enumerate() {
-                    visit(Step::Index(index), self.moved_to(element));
-                }
-            }
-            Self::Path { path, taken } => {
-                let Some(next) = path.elements().from(taken as usize).next() else { return };
-                let step =
-                    next.as_str().map(Step::Key).or(next.raw().parse().ok().map(Step::Index));
-                let onward = Self::Path { path, taken: next.span().end() as u32 };
-                step.into_iter().for_each(|step| visit(step, onward));
-            }
-        }
+    pub(super) fn key_filter(self) -> impl Fn(Node<'_>) -> bool + use<> {
+        let initials = self.fork().initials;
+        move |key| initials & initial(key.bytes()[1]) != 0
     }
 
-    /// The same target, to be hidden for another reason.
-    pub(super) fn because(self, reason: Reason) -> Self {
-        match self {
-            Self::Value(value, _) => Self::Value(value, reason),
-            other => other,
-        }
-    }
-
-    /// Hides the place where this stands. A null has nothing to hide, and stays.
-    pub(super) fn hide(self, hits: &mut Vec<Hit>) {
-        let (span, effect) = match self {
-            Self::Value(value, reason) if !value.is_null() => (value.span(), Effect::Hide(reason)),
-            Self::Mask(mask) if mask.is_container() => (mask.span(), Effect::Collapse),
-            Self::Path { path, taken } if path.elements().from(taken as usize).next().is_some() => {
-                let start = (taken as usize).max(path.span().start() + 1);
-                ((start..path.span().end() - 1).into(), Effect::Cut)
-            }
-            _ => return,
-        };
-        hits.push(Hit { span, effect });
-    }
-
-    fn moved_to(self, node: Node<'d>) -> Self {
-        match self {
-            Self::Value(_, reason) => Self::Value(node, reason),
-            _ => Self::Mask(node),
-        }
-    }
-
-    fn node(self) -> Option<Node<'d>> {
-        match self {
-            Self::Value(node, _) | Self::Mask(node) => Some(node),
-            Self::Path { .. } => None,
-        }
+    #[inline]
+    fn fork(self) -> Fork {
+        let fork = self.marks.forks.get((self.id.0 as usize).wrapping_sub(FIRST_FORK));
+        fork.copied().unwrap_or_default()
     }
 }
 
 /// A quick test, which a mask with a key that is named `true` passes too.
 #[inline]
 pub(super) fn may_hold_true(mask: Node<'_>) -> bool {
-    match mask.bytes() {
-        b"true" => true,
-        json => json.len() >= "[true]".len() && mask.spells(b"true"),
-    }
+    is_true(mask) || may_lead_to_mark(mask) && mask.spells(b"true")
 }
 
 pub(super) fn holds_true(mask: Node<'_>) -> bool {
@@ -134,136 +190,10 @@ pub(super) fn holds_true(mask: Node<'_>) -> bool {
     holds
 }
 
-/// Adds a hit for each of `targets`, or each thing inside them, that `masks` mark. There are
-/// several masks for one place where a key is repeated. Hits may lie inside each other.
-pub(super) fn follow<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
-    if masks.is_empty() || targets.is_empty() {
-        return;
-    }
-    if masks.iter().copied().any(is_true) {
-        return targets.iter().for_each(|target| target.hide(hits));
-    }
-
-    // If a mask does not fit its value, as `{"a":true}` does not fit a list, all of the value is hidden.
-    let marks_in = |kind| masks.iter().any(|&mask| mask.kind() == kind && holds_true(mask));
-    let marks_members = LazyCell::new(|| marks_in(Kind::Object));
-    let marks_elements = LazyCell::new(|| marks_in(Kind::Array));
-    let is_misfit = |target: &Target<'_>| match target {
-        Target::Value(value, _) if !value.is_null() => {
-            value.kind() != Kind::Object && *marks_members
-                || value.kind() != Kind::Array && *marks_elements
-        }
-        _ => false,
-    };
-    if targets.iter().any(is_misfit) {
-        let is_hidden = |it: &&Target<'_>| is_misfit(it) || !matches!(it, Target::Value(..));
-        targets.iter().filter(is_hidden).for_each(|target| target.hide(hits));
-    }
-    follow_members(masks, targets, hits);
-    follow_elements(masks, targets, hits);
-}
-
-fn follow_members<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
-    let mut marked = Vec::new();
-    masks.iter().flat_map(|mask| mask.members()).for_each(|(key, mask)| {
-        if may_hold_true(mask) {
-            marked.push((text(key), mask));
-        }
-    });
-    if marked.is_empty() {
-        return;
-    }
-    // Lengths settle most comparisons.
-    marked.sort_unstable_by(|(a, _), (b, _)| (a.len(), a).cmp(&(b.len(), b)));
-    // The first byte of a key rules most out, unless it is an escape.
-    let bit = |byte: u8| 1u64 << (byte % 64);
-    let initial = |key: &str| key.bytes().next().unwrap_or(b'"');
-    let initials = marked.iter().fold(bit(b'\\'), |all, (key, _)| all | bit(initial(key)));
-
-    let mut deeper = Vec::new();
-    let lengths = marked.iter().fold(0, |all, (key, _)| all | bit(key.len() as u8));
-    let mut enter = |key: &str, inner: Target<'d>| {
-        if lengths & bit(key.len() as u8) == 0 {
-            return;
-        }
-        let first = marked.partition_point(|(it, _)| (it.len(), &**it) < (key.len(), key));
-        match marked.get(first).filter(|(it, _)| it == key) {
-            Some(&(_, mask)) if is_true(mask) => inner.hide(hits),
-            Some(_) => deeper.push((first, inner)),
-            None => {}
-        }
-    };
-    for &target in targets {
-        let Some(node) = target.node() else {
-            target.each_inner(|step, onward| {
-                if let Step::Key(key) = step {
-                    enter(&key, onward);
-                }
-            });
-            continue;
-        };
-        let is_value = matches!(target, Target::Value(..));
-        for (key, member) in node.members() {
-            // Nothing happens to a null, or to a boolean in a mask.
-            if initials & bit(key.bytes()[1]) != 0
-                && (member.is_container() || is_value && !member.is_null())
-            {
-                enter(&text(key), target.moved_to(member));
-            }
-        }
-    }
-    deeper.sort_by_key(|&(first, _)| first);
-    for group in deeper.chunk_by(|a, b| a.0 == b.0) {
-        let from_first = &marked[group[0].0..];
-        let masks = from_first.iter().take_while(|(key, _)| *key == from_first[0].0);
-        let masks: Vec<_> = masks.map(|&(_, mask)| mask).collect();
-        follow(&masks, &group.iter().map(|&(_, target)| target).collect::<Vec<_>>(), hits);
-    }
-}
-
-fn follow_elements<'d>(masks: &[Node<'d>], targets: &[Target<'d>], hits: &mut Vec<Hit>) {
-    let is_list = |node: &Node<'_>| node.kind() == Kind::Array;
-    let mut lists: Vec<_> = masks.iter().copied().filter(is_list).map(Node::elements).collect();
-    if lists.is_empty() {
-        return;
-    }
-    let (mut walked, mut paths) = (Vec::new(), Vec::new());
-    for &target in targets {
-        match target.node() {
-            Some(node) => walked.push((target, node.elements())),
-            None => target.each_inner(|step, onward| {
-                if let Step::Index(index) = step {
-                    paths.push((index, onward));
-                }
-            }),
-        }
-    }
-    paths.sort_by_key(|&(index, _)| std::cmp::Reverse(index));
-
-    let (mut masks, mut targets) = (Vec::new(), Vec::new());
-    for index in 0.. {
-        lists.retain_mut(|list| list.next().map(|mask| masks.push(mask)).is_some());
-        if lists.is_empty() {
-            break;
-        }
-        walked.retain_mut(|(outer, list)| {
-            list.next().map(|it| targets.push(outer.moved_to(it))).is_some()
-        });
-        while let Some((_, path)) = paths.pop_if(|(at, _)| *at == index) {
-            targets.push(path);
-        }
-        masks.retain(|&mask| may_hold_true(mask));
-        follow(&masks, &targets, hits);
-        masks.clear();
-        targets.clear();
-    }
+fn may_lead_to_mark(mask: Node<'_>) -> bool {
+    mask.span().len() >= "[true]".len()
 }
 
 fn is_true(mask: Node<'_>) -> bool {
-    mask.as_bool() == Some(true)
-}
-
-#[inline(always)]
-fn text(key: Node<'_>) -> Cow<'_, str> {
-    key.as_str().unwrap_or_default()
+    mask.bytes() == b"true"
 }

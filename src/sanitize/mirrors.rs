@@ -1,9 +1,10 @@
 //! Attributes into which a provider copies a secret without its mark.
 
 use super::Reason;
-use super::marks::{self, Hit, Step, Target};
+use super::follow::{self, Follower};
+use super::marks::Mark;
 use super::place::{ANY_TYPE, is_type};
-use crate::json::Node;
+use super::target::{Hit, Step, Target};
 
 /// How an attribute follows from others.
 enum Derivation {
@@ -46,38 +47,27 @@ const TABLE: &[(&[&str], Derivation)] = &[
     ),
 ];
 
-/// Adds a hit for each attribute that a provider derives from one that `masks` mark. `targets` gives
-/// the values, masks and paths of the whole resource.
+/// Adds a hit for each attribute that a provider derives from one that is marked under `mark`.
+/// `targets` gives the values, masks and paths of the whole resource.
 pub(super) fn follow<'t, 'd: 't>(
     resource_type: &str,
-    masks: &[Node<'d>],
+    mark: Mark<'_>,
     targets: impl Fn() -> &'t [Target<'d>],
     hits: &mut Vec<Hit>,
 ) {
-    let marks_of = |name: &str| -> Vec<_> {
-        let mut marks = Vec::new();
-        masks.iter().flat_map(|mask| mask.members()).for_each(|(key, mask)| {
-            if key.is_str(name) && marks::may_hold_true(mask) {
-                marks.push(mask);
-            }
-        });
-        marks
-    };
     let hides_something = |name: &&str| {
-        let (marks, mut hits) = (marks_of(name), Vec::new());
-        if !marks.is_empty() {
-            marks::follow(&marks, &attributes(targets(), &[name]), &mut hits);
-        }
-        hits.iter().any(|hit| matches!(hit.effect, marks::Effect::Hide(_)))
+        let Some(mark) = mark.member(name) else { return false };
+        let mut hits = Vec::new();
+        Follower::through_values(mark, &attributes(targets(), &[name]), &mut hits);
+        !hits.is_empty()
     };
 
     for (types, derivation) in TABLE {
         match *derivation {
             _ if !types.iter().any(|listed| is_type(listed, resource_type)) => {}
             Derivation::Mirror { from, to } => {
-                let marks = marks_of(from);
-                if !marks.is_empty() {
-                    marks::follow(&marks, &attributes(targets(), &[to]), hits);
+                if let Some(mark) = mark.member(from) {
+                    follow::follow(mark, &attributes(targets(), &[to]), hits);
                 }
             }
             Derivation::Summary { from, to } if from.iter().any(hides_something) => {

@@ -29,6 +29,7 @@ mod copies;
 mod detect;
 mod edit;
 mod explain;
+mod follow;
 mod inspection;
 mod job;
 mod key;
@@ -45,8 +46,10 @@ mod secret_set;
 mod secrets;
 mod site;
 mod survey;
+mod target;
 mod token;
 mod tokenizer;
+mod workspace;
 
 pub(crate) use edit::Edited;
 pub(crate) use explain::Explanation;

@@ -9,12 +9,16 @@ use super::detect::{self, Glance, Suspect, Telling};
 use super::edit::{Edit, Replacement};
 use super::inspection::{Encoded, Inspection};
 use super::job::{COUNT_EVERY, Job};
-use super::marks::{self, Effect, Hit};
+use super::marks;
 use super::reach::Evidence;
 use super::reason::Reason;
 use super::scope::{Region, Scope};
+use super::secrets::Secrets;
 use super::site::Site;
+use super::target::{Effect, Hit};
 use super::token::Token;
+use super::tokenizer::Tokenizer;
+use super::workspace::Workspace;
 use crate::json::{Document, JsonError, Node, Span};
 use crate::plan::format::RECORD_KEYS;
 
@@ -87,8 +91,8 @@ impl<'d> Notes<'d> {
             }
             _ => {}
         }
-        let first = self.edits.len();
-        self.follow_marks(&site)?;
+        let (first, work) = (self.edits.len(), &mut *self.job.workspace());
+        self.follow_marks(work, &site)?;
         if self.job.rules.marked_only {
             return Ok(is_steady);
         }
@@ -98,19 +102,19 @@ impl<'d> Notes<'d> {
         let [before, after] = site.values;
         for value in before.into_iter().chain(after.filter(|_| !site.is_echo)) {
             let region = self.search_later(value, site.scope, false);
-            keys_are_suspect |= self.detect(region, site.telling, hidden.clone()).in_key;
+            keys_are_suspect |= self.detect(work, region, site.telling, hidden.clone()).in_key;
         }
         // Masks and paths repeat the keys of the values.
         let masks = [site.unknown, site.masks[0], site.masks[1]];
         masks.iter().flatten().chain(site.paths).for_each(|&repeat| {
             let region = self.search_later(repeat, site.scope, false);
             if keys_are_suspect || site.is_echo && self.is_written {
-                self.detect(region, None, hidden.clone());
+                self.detect(work, region, None, hidden.clone());
             }
         });
         for identity in site.identities.into_iter().flatten() {
             let region = self.search_later(identity, site.scope, false);
-            self.detect(region, None, hidden.clone());
+            self.detect(work, region, None, hidden.clone());
         }
         Ok(is_steady)
     }
@@ -127,7 +131,7 @@ impl<'d> Notes<'d> {
             || !address.bytes()[to_last_key.len()..].starts_with(b"\"")
             || !self.dull_address.starts_with(to_last_key)
         {
-            let is_dull = !self.detect(region, None, 0..0).anywhere;
+            let is_dull = !self.detect(&mut self.job.workspace(), region, None, 0..0).anywhere;
             self.dull_address = if is_dull { to_last_key } else { &[] };
         }
     }
@@ -161,8 +165,17 @@ impl<'d> Notes<'d> {
 
     /// Replaces `value` by its token, unless it is null.
     pub(super) fn hide(&mut self, value: Node<'d>, reason: Reason) -> Result<(), JsonError> {
+        self.hide_with(&mut self.job.workspace().tokenizer, value, reason)
+    }
+
+    fn hide_with(
+        &mut self,
+        tokenizer: &mut Tokenizer,
+        value: Node<'d>,
+        reason: Reason,
+    ) -> Result<(), JsonError> {
         if self.is_written && !value.is_null() {
-            let token = self.job.tokenizer.of_value(value)?;
+            let token = tokenizer.of_value(value)?;
             self.edit(value.span(), Replacement::Value(token), reason);
             if has_record_key(value) {
                 self.lookalikes.push(token);
@@ -171,43 +184,27 @@ impl<'d> Notes<'d> {
         Ok(())
     }
 
-    /// Takes the strings in `value` for secrets.
-    fn note_strings(&mut self, value: Node<'d>, evidence: Evidence, scope: Scope) {
-        let is_inside = evidence == Evidence::Variable && value.is_container();
-        let evidence = if is_inside { Evidence::InVariable } else { evidence };
-        if let Some(text) = value.as_str() {
-            self.job.secrets.note(&text, evidence, scope);
-        }
-        for (key, member) in value.members() {
-            // The keys of a sensitive map are mostly names, but may be the secret.
-            if let Some(key) = key.as_str().filter(|key| appearance::is_like_a_key(key.as_bytes()))
-            {
-                self.job.secrets.note(&key, Evidence::Part, scope);
-            }
-            self.note_strings(member, evidence, scope);
-        }
-        value.elements().for_each(|element| self.note_strings(element, evidence, scope));
-    }
-
-    fn follow_marks(&mut self, site: &Site<'_, 'd>) -> Result<(), JsonError> {
-        let (masks, rules) = (site.marking_masks(), self.job.rules);
+    fn follow_marks(&mut self, work: &mut Workspace, site: &Site<'_, 'd>) -> Result<(), JsonError> {
+        let (masks, rules) = (site.marking_masks(|mask| work.marks_of(mask)), self.job.rules);
         if masks.is_empty() && rules.also_hide.is_empty() {
             return Ok(());
         }
-        let mut hits = site.marked(&masks, rules);
+        let Workspace { hits, secrets, tokenizer, .. } = work;
+        hits.clear();
+        site.add_marked(&masks, rules, hits);
         for hit in
             hits.iter().filter(|hit| matches!(hit.effect, Effect::Hide(_)) && !rules.marked_only)
         {
-            self.note_strings(self.document.node(hit.span), site.evidence, site.scope);
+            note_strings(secrets, self.document.node(hit.span), site.evidence, site.scope);
         }
         if !self.is_written {
             return Ok(());
         }
-        site.add_derived(&masks, rules, &mut hits);
-        self.apply(&hits)
+        site.add_derived(&masks, rules, hits);
+        self.apply(tokenizer, hits)
     }
 
-    fn apply(&mut self, hits: &[Hit]) -> Result<(), JsonError> {
+    fn apply(&mut self, tokenizer: &mut Tokenizer, hits: &[Hit]) -> Result<(), JsonError> {
         self.uncounted += hits.iter().filter(|hit| matches!(hit.effect, Effect::Hide(_))).count();
         if self.uncounted >= COUNT_EVERY {
             if !self.job.room.take_tokens(self.uncounted) {
@@ -217,7 +214,9 @@ impl<'d> Notes<'d> {
         }
         for &Hit { span, effect } in hits {
             match effect {
-                Effect::Hide(reason) => self.hide(self.document.node(span), reason)?,
+                Effect::Hide(reason) => {
+                    self.hide_with(tokenizer, self.document.node(span), reason)?
+                }
                 Effect::Collapse => {
                     let held_true = marks::holds_true(self.document.node(span));
                     self.edit(span, Replacement::Bool(held_true), Reason::MapKeys);
@@ -230,7 +229,13 @@ impl<'d> Notes<'d> {
 
     /// Finds secrets by name and format, in what is hidden too, since those may have copies.
     /// `hidden` are the site's edits so far.
-    fn detect(&mut self, region: Region, telling: Option<Telling>, hidden: Range<usize>) -> Found {
+    fn detect(
+        &mut self,
+        work: &mut Workspace,
+        region: Region,
+        telling: Option<Telling>,
+        hidden: Range<usize>,
+    ) -> Found {
         let mut found = Found::default();
         let value = self.document.node(region.span);
         let level = self.job.tuning.level;
@@ -247,16 +252,12 @@ impl<'d> Notes<'d> {
                     let Some(text) = string.as_str().filter(|text| telling.is_secret(text)) else {
                         return;
                     };
-                    self.job.secrets.note(&text, Evidence::Recognized, region.scope);
+                    work.secrets.note(&text, Evidence::Recognized, region.scope);
                     if is_shown {
-                        self.edits.push(self.job.tokenizer.hide_string(
-                            string,
-                            &text,
-                            Reason::Name,
-                        ));
+                        self.edits.push(work.tokenizer.hide_string(string, &text, Reason::Name));
                     }
                 }
-                _ if self.inspect(Region { span: string.span(), ..region }, is_shown) => {
+                _ if self.inspect(work, Region { span: string.span(), ..region }, is_shown) => {
                     found.anywhere = true;
                     found.in_key |= matches!(suspect, Suspect::Key(_));
                 }
@@ -268,19 +269,36 @@ impl<'d> Notes<'d> {
     }
 
     /// Reads the one string that `region` is, and tells whether anything was found in it.
-    fn inspect(&mut self, region: Region, is_shown: bool) -> bool {
-        let (job, string) = (self.job, self.document.node(region.span));
-        let tokenizer = is_shown.then_some(&job.tokenizer);
-        let make = || Inspection::of(string, region, &job.secrets, tokenizer, job.tuning.level);
-        job.inspections.with(string.bytes(), (region.is_address, is_shown), make, |inspection| {
-            for secret in &inspection.scoped_secrets {
-                job.secrets.note(secret, Evidence::Recognized, region.scope);
-            }
-            self.edits.extend(inspection.edits.iter().map(|it| it.moved(0, region.span.start())));
-            self.revisits.extend(inspection.encoded.clone().map(|encoded| (region, encoded)));
-            inspection.has_anything()
-        })
+    fn inspect(&mut self, work: &mut Workspace, region: Region, is_shown: bool) -> bool {
+        let Workspace { inspections, secrets, tokenizer, .. } = work;
+        let (string, level) = (self.document.node(region.span), self.job.tuning.level);
+        let inspection = inspections.get(string.bytes(), (region.is_address, is_shown), || {
+            Inspection::of(string, region, secrets, is_shown.then_some(tokenizer), level)
+        });
+        for secret in &inspection.scoped_secrets {
+            secrets.note(secret, Evidence::Recognized, region.scope);
+        }
+        self.edits.extend(inspection.edits.iter().map(|it| it.moved(0, region.span.start())));
+        self.revisits.extend(inspection.encoded.clone().map(|encoded| (region, encoded)));
+        inspection.has_anything()
     }
+}
+
+/// Takes the strings in `value` for secrets.
+fn note_strings(secrets: &mut Secrets, value: Node<'_>, evidence: Evidence, scope: Scope) {
+    if let Some(text) = value.as_str() {
+        secrets.note(&text, evidence, scope);
+        return;
+    }
+    let evidence = if evidence == Evidence::Variable { Evidence::InVariable } else { evidence };
+    for (key, member) in value.members() {
+        // The keys of a sensitive map are mostly names, but may be the secret.
+        if let Some(key) = key.as_str().filter(|key| appearance::is_like_a_key(key.as_bytes())) {
+            secrets.note(&key, Evidence::Part, scope);
+        }
+        note_strings(secrets, member, evidence, scope);
+    }
+    value.elements().for_each(|element| note_strings(secrets, element, evidence, scope));
 }
 
 /// Whether an object in `value` has one of the [`RECORD_KEYS`].

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::marks::{Step, Target};
+use super::target::{Step, Target};
 
 pub(super) const ANY_TYPE: &str = "*";
 

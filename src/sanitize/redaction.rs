@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::copies::Copies;
 use super::edit::{self, Edit, Edited, within};
-use super::marks::Target;
 use super::notes::{Echo, Notes};
 use super::secret_set::SecretSet;
-use super::secrets::Secrets;
 use super::survey::{self, Batch};
+use super::target::Target;
 use super::token::Token;
+use super::workspace::Workspace;
 use super::{Explanation, Job, Place, Reason, Selection, rotation};
 use crate::json::{Document, Node};
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
@@ -46,18 +46,24 @@ impl Redaction {
         }
         let (mut changes, delta, mut others) = surveyed?;
         // Only now are all secrets known: the last resource may hold one that the first quotes.
-        // Those of the reports are left out, so that attaching one changes nothing in the plan.
+        let document = plan.root.document();
         let mut revisits = changes.iter().chain(&others).flat_map(|batch| &batch.notes.revisits);
         let may_have_digests =
             !reports.is_empty() || revisits.any(|(_, it)| !it.digests.is_empty());
-        let secrets = job.secrets.take(may_have_digests, job.size, job.tuning);
+        let secrets = job.take_secrets(may_have_digests.then_some(document));
         let reports = job.tuning.run(job.size, reports, |&report| survey::report(job, report));
         let mut reports = reports.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+        // The secrets of the reports are dropped, so that attaching one changes nothing in the plan.
+        if !reports.is_empty() {
+            job.take_secrets(None);
+        }
 
         if !job.rules.marked_only {
             let others = others.iter_mut().map(|batch| &mut batch.notes).filter(|it| it.is_written);
             search(
                 job,
+                document,
                 &secrets,
                 changes.iter_mut().map(|batch| &mut batch.notes),
                 others.chain(&mut reports),
@@ -134,27 +140,28 @@ impl Redaction {
 /// Hides the copies of `secrets`, and what stands opposite them.
 fn search<'a, 'd: 'a>(
     job: &Job<'_>,
+    plan: &Document<'_>,
     secrets: &[SecretSet],
     changes: impl Iterator<Item = &'a mut Notes<'d>>,
     others: impl Iterator<Item = &'a mut Notes<'d>>,
 ) {
     // The search brings further secrets to light: old values, and strings whose digests are now
     // telling. Only those in the resource changes count, since every shape has these.
-    let further = Secrets::new(job.size, job.tuning, &job.hasher);
-    let changes = changes.map(|notes| (notes, Some(&further)));
-    let mut all: Vec<_> = changes.chain(others.map(|notes| (notes, None))).collect();
+    let changes = changes.map(|notes| (notes, true));
+    let mut all: Vec<_> = changes.chain(others.map(|notes| (notes, false))).collect();
     let mut seek = |secrets: &[SecretSet], is_first: bool| {
         let copies = Copies::of(job, secrets, all.iter().map(|(notes, _)| &**notes));
-        job.tuning.run(job.size, &mut all, |(notes, further)| {
-            let further = further.filter(|_| is_first);
-            if copies.hide(notes, further) || is_first {
-                rotation::hide(notes, &job.tokenizer, further);
+        job.tuning.run(job.size, &mut all, |(notes, is_change)| {
+            let Workspace { tokenizer, secrets, .. } = &mut *job.workspace();
+            let mut further = (*is_change && is_first).then_some(secrets);
+            if copies.hide(notes, tokenizer, further.as_deref_mut()) || is_first {
+                rotation::hide(notes, tokenizer, further);
             }
         });
     };
 
     seek(secrets, true);
-    let mut further = further.take(true, job.size, job.tuning);
+    let mut further = job.take_secrets(Some(plan));
     further.iter_mut().zip(secrets).for_each(|(shard, earlier)| shard.drop_known(earlier));
     if further.iter().any(|shard| shard.iter().next().is_some()) {
         seek(&further, false);

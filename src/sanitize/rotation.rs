@@ -27,10 +27,15 @@ const TAIL: usize = 2;
 const SHIFT: usize = 8 << 10;
 
 /// Adds an edit for each value that stands opposite a secret, and adds those values to `secrets`.
-pub(super) fn hide(notes: &mut Notes<'_>, tokenizer: &Tokenizer<'_>, secrets: Option<&Secrets>) {
+pub(super) fn hide(
+    notes: &mut Notes<'_>,
+    tokenizer: &mut Tokenizer,
+    mut secrets: Option<&mut Secrets>,
+) {
     let (mut found, mut cursor) = (Vec::new(), Cursor::new(&notes.edits));
     for &(sides @ [before, after], scope) in &notes.changed {
         let edits = cursor.within((before.min(after).start()..before.max(after).end()).into());
+        let secrets = secrets.as_deref_mut();
         let mut rotation = Rotation { tokenizer, scope, edits, found: &mut found, secrets };
         rotation.compare(sides.map(|side| notes.document.node(side)));
     }
@@ -41,11 +46,11 @@ pub(super) fn hide(notes: &mut Notes<'_>, tokenizer: &Tokenizer<'_>, secrets: Op
 }
 
 struct Rotation<'a> {
-    tokenizer: &'a Tokenizer<'a>,
+    tokenizer: &'a mut Tokenizer,
     scope: Scope,
     edits: &'a [Edit],
     found: &'a mut Vec<Edit>,
-    secrets: Option<&'a Secrets>,
+    secrets: Option<&'a mut Secrets>,
 }
 
 impl<'a> Rotation<'a> {
@@ -117,7 +122,7 @@ impl<'a> Rotation<'a> {
             // A hard-coded secret is often replaced by a reference to one.
             let is_reference = *reason == Reason::Name && appearance::is_reference(value);
             if value != own && !value.is_empty() && !is_reference {
-                if let Some(secrets) = self.secrets {
+                if let Some(secrets) = &mut self.secrets {
                     secrets.note(value, Evidence::Marked, self.scope);
                 }
                 edits.push(Edit::new(

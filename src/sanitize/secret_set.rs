@@ -31,7 +31,8 @@ impl Hash {
 pub(super) struct Secret {
     text: Range<usize>,
     hash: Hash,
-    /// A bit for each kind of evidence, at each depth, with which it has been noted and taken apart.
+    /// A byte for each depth, with a bit for each kind of evidence with which it has been noted
+    /// there. The last bit says that the strings of its JSON have been.
     pub(super) noted: u64,
     /// Its copies are sought everywhere.
     is_everywhere: bool,

@@ -1,7 +1,6 @@
 //! Gathers the secrets that the tasks come upon, and takes each apart into those that it holds.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use foldhash::quality::RandomState;
 
@@ -12,86 +11,74 @@ use super::detect::{self, Quote};
 use super::reach::{Evidence, Reach, SHORTEST};
 use super::scope::Scope;
 use super::secret_set::{Hash, SecretSet};
-use crate::tuning::{PerThread, Tuning};
+use crate::json::{Document, Node, Span};
 
 /// How deep a secret is taken apart: JSON in base64 in JSON, say.
 const MAX_DEPTH: usize = 4;
 
-/// The secrets that have been found so far. Which thread found one makes no difference.
-pub(super) struct Secrets(PerThread<Shards>);
-
-/// One thread's secrets, divided by their hashes. Other threads divide theirs alike, so that each
-/// shard can be merged with its fellows in a task of its own.
-struct Shards {
+/// The secrets that one thread has found so far, divided by their hashes. Other threads divide
+/// theirs alike, so that each shard can be merged with its fellows in a task of its own.
+pub(super) struct Secrets {
     shards: Vec<SecretSet>,
     hasher: RandomState,
-    /// Strings that hold a secret, end to end. They count only in a plan that has digests.
-    holders: (String, Vec<Range<usize>>),
+    /// The strings that hold a secret.
+    holders: Vec<Span>,
 }
 
 impl Secrets {
-    /// For work on `size` bytes of plan.
-    pub(super) fn new(size: usize, tuning: &Tuning, hasher: &RandomState) -> Self {
-        let count = tuning.threads_for(size).next_power_of_two();
-        let shards = || (0..count).map(|_| SecretSet::default()).collect();
-        Self(PerThread::new(tuning, size, || Shards {
-            shards: shards(),
-            hasher: hasher.clone(),
-            holders: Default::default(),
-        }))
+    /// For one of so many `threads`.
+    pub(super) fn new(threads: usize, hasher: &RandomState) -> Self {
+        let shards = (0..threads.next_power_of_two()).map(|_| SecretSet::default()).collect();
+        Self { shards, hasher: hasher.clone(), holders: Vec::new() }
     }
 
     /// Notes a secret, and the secrets that it is made of. Tells whether `scope` mattered: if not,
     /// noting it in another scope would add nothing.
-    pub(super) fn note(&self, text: &str, evidence: Evidence, scope: Scope) -> bool {
-        self.0.own().note_at(0, text, evidence, scope)
+    pub(super) fn note(&mut self, text: &str, evidence: Evidence, scope: Scope) -> bool {
+        self.note_at(0, text, evidence, scope)
     }
 
-    /// Notes a `text` that holds a secret, so that its digest would give that away.
-    pub(super) fn note_holder(&self, text: &str) {
-        let (texts, ranges) = &mut self.0.own().holders;
-        ranges.push(texts.len()..texts.len() + text.len());
-        texts.push_str(text);
+    /// Notes a `string` that holds a secret, so that its digest would give that away.
+    pub(super) fn note_holder(&mut self, string: Node<'_>) {
+        self.holders.push(string.span());
     }
 
-    /// Takes out all that has been noted, in sets that have no secret in common. The holders of
-    /// secrets are left out unless the plan `has_digests`.
-    pub(super) fn take(&self, has_digests: bool, size: usize, tuning: &Tuning) -> Vec<SecretSet> {
-        if has_digests {
-            tuning.run(size, 0..self.0.len(), |thread| self.0.of(thread).note_holders());
+    /// Takes out all that has been noted. The holders count only if their `document` is given.
+    pub(super) fn take(
+        &mut self,
+        document: Option<&Document<'_>>,
+    ) -> std::vec::IntoIter<SecretSet> {
+        let holders = std::mem::take(&mut self.holders).into_iter();
+        for text in holders.filter_map(|string| document?.node(string).as_str()) {
+            self.add(&text, Evidence::HoldsOne, Scope::Outside);
+            self.add_trimmed(&text, Evidence::HoldsOne, Scope::Outside);
         }
-        let count = self.0.own().shards.len();
-        let fellows = |shard: usize| -> Vec<_> {
-            (0..self.0.len())
-                .map(|thread| std::mem::take(&mut self.0.of(thread).shards[shard]))
-                .collect()
-        };
-        tuning.run(size, (0..count).map(fellows), |sets| SecretSet::union(sets.into_iter()))
+        self.shards.iter_mut().map(std::mem::take).collect::<Vec<_>>().into_iter()
     }
-}
 
-impl Shards {
     fn note_at(&mut self, depth: usize, text: &str, evidence: Evidence, scope: Scope) -> bool {
         if text.len() < SHORTEST {
             return false;
         }
-        let ((shard, hash), mut noted) =
-            (self.place_of(text), 1 << (8 * depth + evidence as usize));
-        if self.shards[shard].find(hash, text).is_some_and(|known| known.noted & noted != 0) {
+        let (shard, hash) = self.place_of(text);
+        let known = self.shards[shard].find(hash, text).map_or(0, |known| known.noted);
+        let [mut noted, parts_noted] = [evidence as usize, 7].map(|bit| 1 << (8 * depth + bit));
+        if known & noted != 0 {
             return false;
         }
 
         let (reach, trimmed) = (Reach::of(text, evidence), text.trim_ascii());
-        let mut is_scoped = reach.depends_on_scope();
-        if trimmed.len() < text.len() {
-            is_scoped |= self.add(trimmed, evidence, scope);
-        }
+        let mut is_scoped = reach.depends_on_scope() | self.add_trimmed(text, evidence, scope);
         if depth == MAX_DEPTH {
             // It is not taken apart.
         } else if trimmed.starts_with(['{', '[']) && trimmed.ends_with(['}', ']']) {
-            Quote::each_value(trimmed, |_, part| {
-                is_scoped |= self.note_at(depth + 1, part, Evidence::Part, scope);
-            });
+            // The parts are the same whatever the evidence for the whole.
+            if known & parts_noted == 0 {
+                Quote::each_value(trimmed, |_, part| {
+                    is_scoped |= self.note_at(depth + 1, part, Evidence::Part, scope);
+                });
+            }
+            noted |= parts_noted;
         } else if let Some(decoded) = encoded_text(trimmed) {
             is_scoped |= self.note_at(depth + 1, &decoded, evidence, scope);
         } else if reach == Reach::Everywhere {
@@ -142,21 +129,15 @@ impl Shards {
         reach.depends_on_scope()
     }
 
+    /// Notes `text` without the whitespace around it, if it has any.
+    fn add_trimmed(&mut self, text: &str, evidence: Evidence, scope: Scope) -> bool {
+        text.trim_ascii().len() < text.len() && self.add(text.trim_ascii(), evidence, scope)
+    }
+
     /// The shard of `text`, and its hash within that.
     fn place_of(&self, text: &str) -> (usize, Hash) {
         let hash = self.hasher.hash_one(text);
         ((hash >> 32) as usize & (self.shards.len() - 1), Hash(hash as u32))
-    }
-
-    /// Notes the holders that were put aside.
-    fn note_holders(&mut self) {
-        let (texts, ranges) = std::mem::take(&mut self.holders);
-        for text in ranges.into_iter().map(|range| &texts[range]) {
-            self.add(text, Evidence::HoldsOne, Scope::Outside);
-            if text.trim_ascii().len() < text.len() {
-                self.add(text.trim_ascii(), Evidence::HoldsOne, Scope::Outside);
-            }
-        }
     }
 }
 

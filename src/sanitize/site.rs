@@ -5,13 +5,21 @@
 
 use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::detect::Telling;
-use super::marks::{self, Effect, Hit, Target};
+use super::follow::Follower;
+use super::marks::{self, Marks};
 use super::reach::Evidence;
 use super::scope::Scope;
+use super::target::{Effect, Hit, Target};
 use super::{Reason, Rules, mirrors};
 use crate::json::Node;
+
+/// The masks of a site that may have a mark, each as it is written and as it is read.
+pub(super) type Masks<'d> = SmallVec<[(Node<'d>, Arc<Marks>); 2]>;
 
 /// Values, with all that says which parts of them are secret.
 #[derive(Clone, Copy)]
@@ -62,51 +70,65 @@ impl<'d> Site<'_, 'd> {
         self.values[0].is_some() && are_same(self.values) && are_same(self.masks)
     }
 
-    /// The distinct masks that may have a mark. Most resources have none.
-    pub(super) fn marking_masks(&self) -> Vec<Node<'d>> {
-        let mut masks: Vec<Node<'d>> = Vec::new();
+    /// The distinct masks that may have a mark, as `read` gives them. Most resources have none.
+    pub(super) fn marking_masks(&self, mut read: impl FnMut(Node<'d>) -> Arc<Marks>) -> Masks<'d> {
+        let mut masks = Masks::new();
         for mask in [self.masks, self.borrowed].as_flattened().iter().flatten().copied() {
-            if masks.iter().all(|known| known.bytes() != mask.bytes()) && marks::may_hold_true(mask)
+            if marks::may_hold_true(mask)
+                && masks.iter().all(|(known, _)| known.bytes() != mask.bytes())
             {
-                masks.push(mask);
+                masks.push((mask, read(mask)));
             }
         }
         masks
     }
 
-    /// The places that `masks` mark, in the order of the text.
-    pub(super) fn marked(&self, masks: &[Node<'d>], rules: &Rules) -> Vec<Hit> {
-        let mut hits = Vec::new();
-        for &mask in masks {
-            let is_it =
-                |other: &Option<Node<'_>>| other.is_some_and(|other| other.bytes() == mask.bytes());
-            let reasons =
-                self.masks.map(|own| match is_it(&own) || self.borrowed.iter().any(is_it) {
-                    true => Reason::Marked,
-                    false => Reason::EitherSide,
-                });
-            marks::follow(&[mask], &self.targets(reasons), &mut hits);
+    /// Adds to `hits` the places that `masks` mark, in the order of the text.
+    pub(super) fn add_marked(&self, masks: &Masks<'d>, rules: &Rules, hits: &mut Vec<Hit>) {
+        for (mask, marks) in masks {
+            let Some(mark) = marks.root() else { continue };
+            let is_it = |other: &Option<Node<'_>>| {
+                other.is_some_and(|other| {
+                    other.span() == mask.span() || other.bytes() == mask.bytes()
+                })
+            };
+            let (is_own, is_borrowed) =
+                (self.masks.each_ref().map(is_it), self.borrowed.iter().any(is_it));
+            let reason =
+                |is_own| if is_own || is_borrowed { Reason::Marked } else { Reason::EitherSide };
+            let values = self.value_targets(is_own.map(reason));
+            let follower = Follower::through_values(mark, &values, hits);
+
+            // A mask has `true` wherever it marks something, so it has nothing there to lose.
+            let is_plain = !marks.has_repeated_key && !follower.has_met_misfit();
+            let others =
+                [0, 1].map(|side| self.masks[side].filter(|_| !(is_own[side] && is_plain)));
+            follower.through_others(self.other_targets(others));
         }
         if rules.marked_only {
             hits.retain(|hit| hit.effect == Effect::Hide(Reason::Marked));
         }
-        keep_outermost(&mut hits);
-        hits
+        keep_outermost(hits);
     }
 
     /// Adds to `hits` what providers derive from the marked values, and what the user has named.
-    pub(super) fn add_derived(&self, masks: &[Node<'d>], rules: &Rules, hits: &mut Vec<Hit>) {
+    pub(super) fn add_derived(&self, masks: &Masks<'d>, rules: &Rules, hits: &mut Vec<Hit>) {
         if !matches!(self.scope, Scope::Resource(_)) {
             return;
         }
         let resource_type = self.resource_type.and_then(Node::as_str).unwrap_or_default();
-        let (targets, known) = (LazyCell::new(|| self.targets([Reason::Derived; 2])), hits.len());
-        if !rules.marked_only {
-            mirrors::follow(&resource_type, masks, || &targets[..], hits);
+        let targets = LazyCell::new(|| {
+            let values = self.value_targets([Reason::Derived; 2]).into_iter();
+            values.chain(self.other_targets(self.masks)).collect::<Vec<_>>()
+        });
+        let known = hits.len();
+        for mark in
+            masks.iter().filter_map(|(_, marks)| marks.root()).filter(|_| !rules.marked_only)
+        {
+            mirrors::follow(&resource_type, mark, || &targets[..], hits);
         }
         for steps in rules.also_hide.iter().filter_map(|place| place.steps_in(&resource_type)) {
-            let wanted =
-                targets.iter().filter(|it| !rules.marked_only || matches!(it, Target::Value(..)));
+            let wanted = targets.iter().filter(|it| !rules.marked_only || it.is_value());
             wanted.for_each(|&target| steps.find(target, &mut |found| found.hide(hits)));
         }
         if hits.len() > known {
@@ -114,16 +136,24 @@ impl<'d> Site<'_, 'd> {
         }
     }
 
-    fn targets(&self, reasons: [Reason; 2]) -> Vec<Target<'d>> {
-        let mut targets = Vec::with_capacity(7 + self.paths.len());
+    /// The values, to be hidden for the reason of their side.
+    fn value_targets(&self, reasons: [Reason; 2]) -> SmallVec<[Target<'d>; 4]> {
+        let mut targets = SmallVec::new();
         for (side, reason) in reasons.into_iter().enumerate() {
-            targets.extend(self.values[side].map(|value| Target::Value(value, reason)));
-            targets.extend(self.identities[side].map(|value| Target::Value(value, reason)));
-            targets.extend(self.masks[side].map(Target::Mask));
+            for value in [self.values[side], self.identities[side]].into_iter().flatten() {
+                targets.push(Target::Value(value, reason));
+            }
         }
-        targets.extend(self.unknown.map(Target::Mask));
-        targets.extend(self.paths.iter().copied().map(Target::path));
         targets
+    }
+
+    /// What repeats the keys of the values: `masks`, the unknowns and the paths.
+    fn other_targets(
+        &self,
+        [before, after]: [Option<Node<'d>>; 2],
+    ) -> impl Iterator<Item = Target<'d>> {
+        let masks = [before, after, self.unknown].into_iter().flatten().map(Target::Mask);
+        masks.chain(self.paths.iter().copied().map(Target::path))
     }
 }
 

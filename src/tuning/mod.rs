@@ -3,7 +3,9 @@
 mod per_thread;
 mod prefetch;
 mod tasks;
+mod unroll;
 
 pub(crate) use per_thread::PerThread;
-pub(crate) use prefetch::{AHEAD, prefetch, prefetch_ahead};
+pub(crate) use prefetch::{AHEAD, prefetch, prefetch_ahead, prefetch_line};
 pub use tasks::Tuning;
+pub(crate) use unroll::unrolled;

@@ -16,18 +16,22 @@ pub(crate) fn prefetch_ahead(text: &[u8], range: Range<usize>) {
 /// Asks for `bytes` to be in the cache by the time they are read.
 #[inline(always)]
 pub(crate) fn prefetch(bytes: &[u8]) {
-    // Four lines a turn, even if that goes a little too far.
-    for _lines in bytes.chunks(256) {
-        #[cfg(target_arch = "x86_64")]
-        for line in 0..4 {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+    // Two lines a turn, even if that goes a little too far.
+    for lines in bytes.chunks(128) {
+        (0..2).for_each(|line| prefetch_line(lines.as_ptr().wrapping_add(64 * line)));
+    }
+}
 
-            // SAFETY: every x86-64 processor has SSE, and a prefetch of any address changes nothing
-            // that the program sees and never faults.
-            #[allow(unsafe_code)]
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T1>(_lines.as_ptr().wrapping_add(64 * line).cast());
-            }
-        }
+/// Asks for the cache line at `_address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_line<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address changes nothing that
+    // the program sees and never faults.
+    #[allow(unsafe_code)]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
+        _mm_prefetch::<_MM_HINT_T1>(_address.cast());
     }
 }

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::planes::{Bytes, Planes, STRIPES};
-use super::stream::{Bits, Delay, Ripple, Toggle, apart};
+use crate::json::bits::{Bits, Delay, Ripple, Toggle, apart};
 use crate::json::index::Escapes;
 
 /// What the grammar leaves for others in a round of stripes.

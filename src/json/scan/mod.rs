@@ -5,12 +5,12 @@
 mod grammar;
 mod nesting;
 mod planes;
-mod stream;
 
 use std::ops::Range;
 
 use fearless_simd::{Bytes as _, dispatch, prelude::*, u8x64, u16x8, u64x8};
 
+use super::bits::apart;
 use super::index::{Index, Piece};
 use super::punctuation::{Punctuation, WORD};
 use crate::source::Buffer;
@@ -19,7 +19,6 @@ use grammar::{Grammar, Structure};
 pub(crate) use nesting::MAX_DEPTH;
 use nesting::{Bracket, Nesting};
 use planes::{Planes, STRIPE, STRIPES};
-use stream::apart;
 
 const ROUND: usize = STRIPES * STRIPE;
 

@@ -4,7 +4,7 @@
 
 use fearless_simd::{Bytes as _, prelude::*, u8x64};
 
-use super::stream::Bits;
+use crate::json::bits::Bits;
 
 /// How many bytes of text the scanner takes in one step.
 pub(super) const STRIPE: usize = 512;

@@ -11,6 +11,7 @@ use super::forms::{self, Head};
 use super::heads::{Filing, Heads};
 use super::patterns::Sought;
 use super::sieve::Sieve;
+use crate::json::Samples;
 use crate::sanitize::budget::{ByteBudget, Unsearchable};
 use crate::sanitize::reach::{LONG, SHORT, TINY};
 use crate::sanitize::scope::Scope;
@@ -100,20 +101,40 @@ impl<'s> Dictionary<'s> {
         }
     }
 
+    /// Visits the start of each stretch of `json` that has one of `samples` and may be a long head.
+    pub(super) fn sift_for_long(
+        &self,
+        json: &[u8],
+        samples: Samples<'_>,
+        found: &mut impl FnMut(usize, &Head),
+    ) {
+        if let Some(sieve) = &self.sieves.long {
+            sieve.sift_samples(json, samples, found);
+        }
+    }
+
+    /// Whether some secret is too short to have a long head.
+    pub(super) fn has_short(&self) -> bool {
+        self.sieves.short.is_some() || self.sieves.tiny.is_some()
+    }
+
     /// Visits the start of each stretch of `text` that may be a head, in order for each length.
     #[inline]
-    pub(super) fn sift(
+    fn sift(&self, text: &[u8], audience: Audience, found: &mut impl FnMut(usize, &Head)) {
+        self.sieves.long.iter().for_each(|sieve| sieve.sift(text, found));
+        self.sift_for_short(text, audience, found);
+    }
+
+    /// The same for all but the long heads.
+    #[inline]
+    pub(super) fn sift_for_short(
         &self,
         text: &[u8],
         audience: Audience,
         found: &mut impl FnMut(usize, &Head),
     ) {
-        self.sieves.long.iter().for_each(|sieve| sieve.sift(text, found));
-        self.sieves
-            .short
-            .iter()
-            .filter(|_| audience.has_short)
-            .for_each(|sieve| sieve.sift(text, found));
+        let short = self.sieves.short.iter().filter(|_| audience.has_short);
+        short.for_each(|sieve| sieve.sift(text, found));
         self.sieves.tiny.iter().for_each(|sieve| sieve.sift(text, found));
     }
 

@@ -73,12 +73,11 @@ impl<'s> Heads<'s> {
         Self { links, first_links }
     }
 
-    /// A length that no copy with this `head` exceeds.
-    pub(super) fn longest_with(&self, head: &Head) -> usize {
-        match self.first_links.get(head) {
-            Some(&(_, NOT_PLAIN)) | None => usize::MAX,
-            Some(&(_, len)) => len.into(),
-        }
+    /// A length that no copy with this `head` exceeds, or `None` if no secret has that head.
+    #[inline]
+    pub(super) fn longest_with(&self, head: &Head) -> Option<usize> {
+        let &(_, len) = self.first_links.get(head)?;
+        Some(if len == NOT_PLAIN { usize::MAX } else { len.into() })
     }
 
     /// The length and the secret of the longest copy that `text`, which has `head`, starts with.

@@ -9,5 +9,6 @@ mod heads;
 mod patterns;
 mod search;
 mod sieve;
+mod suspects;
 
 pub(super) use search::Copies;

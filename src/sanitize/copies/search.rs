@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
 use foldhash::HashSet;
 
 use super::dictionary::{Audience, Dictionary};
-use super::forms::Head;
 use super::heads::Filing;
-use crate::json::{Document, Node, Span};
+use super::suspects;
+use crate::json::Node;
 use crate::sanitize::appearance::is_attribute_name;
 use crate::sanitize::cache::Cache;
 use crate::sanitize::detect::{self, Algorithms, Detection, Digest, Quote};
-use crate::sanitize::edit::{self, Cursor, Edit, Replacement};
+use crate::sanitize::edit::{self, Edit, Replacement};
 use crate::sanitize::inspection::Encoded;
 use crate::sanitize::job::Job;
 use crate::sanitize::notes::Notes;
@@ -19,14 +20,12 @@ use crate::sanitize::reason::Reason;
 use crate::sanitize::scope::{Region, Scope};
 use crate::sanitize::secret_set::SecretSet;
 use crate::sanitize::secrets::Secrets;
-use crate::tuning::prefetch_ahead;
-
-/// Regions that lie closer together than this are sifted in one go.
-const SMALL_GAP: usize = 64;
+use crate::sanitize::tokenizer::Tokenizer;
+use crate::tuning::PerThread;
 
 /// What is sought.
 pub(in crate::sanitize) struct Copies<'s> {
-    job: &'s Job<'s>,
+    level: Level,
     dictionary: Option<Dictionary<'s>>,
     /// Those of the digests in the plan that are of a secret.
     digests: HashSet<Digest>,
@@ -34,10 +33,12 @@ pub(in crate::sanitize) struct Copies<'s> {
     has_digests: bool,
     /// The secrets that are sought as whole strings.
     exact: HashSet<&'s str>,
-    /// The edits of recent strings, counted from the opening quote. They also depend on whether the
-    /// string is an address, and on whether holders are noted.
-    searched: Cache<(Way, Option<Audience>, bool, bool), Vec<Edit>>,
+    searched: PerThread<Searched>,
 }
+
+/// The edits of recent strings, counted from the opening quote. They also depend on whether the
+/// string is an address, and on whether holders are noted.
+type Searched = Cache<(Way, Option<Audience>, bool, bool), Vec<Edit>>;
 
 /// How a string is searched.
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -50,15 +51,17 @@ enum Way {
 /// One task's search.
 struct Search<'a, 's> {
     copies: &'a Copies<'s>,
+    tokenizer: &'a mut Tokenizer,
+    searched: &'a mut Searched,
     edits: Vec<Edit>,
     /// Takes the strings that turn out to hold a copy.
-    holders: Option<&'a Secrets>,
+    holders: Option<&'a mut Secrets>,
 }
 
 impl<'s> Copies<'s> {
     /// Prepares to seek `secrets` in `notes`.
     pub(in crate::sanitize) fn of<'n, 'd: 'n>(
-        job: &'s Job<'s>,
+        job: &Job<'_>,
         secrets: &'s [SecretSet],
         notes: impl Iterator<Item = &'n Notes<'d>>,
     ) -> Self {
@@ -73,12 +76,12 @@ impl<'s> Copies<'s> {
         });
         let (filings, (digests, exact)): (Vec<_>, (Vec<_>, Vec<_>)) = prepared.into_iter().unzip();
         Self {
-            job,
+            level: job.tuning.level,
             dictionary: Dictionary::new(&filings, job.size, job.tuning),
             digests: digests.into_iter().flatten().collect(),
             has_digests: !seen.is_empty(),
             exact: exact.into_iter().flatten().collect(),
-            searched: Cache::new(job.size, job.tuning),
+            searched: PerThread::new(job.tuning, job.size, || Cache::new(job.size)),
         }
     }
 
@@ -87,11 +90,14 @@ impl<'s> Copies<'s> {
     pub(in crate::sanitize) fn hide(
         &self,
         notes: &mut Notes<'_>,
-        holders: Option<&Secrets>,
+        tokenizer: &mut Tokenizer,
+        holders: Option<&mut Secrets>,
     ) -> bool {
         let holders = holders.filter(|_| self.has_digests);
-        let mut search = Search { copies: self, edits: Vec::new(), holders };
+        let searched = &mut *self.searched.own();
+        let mut search = Search { copies: self, tokenizer, searched, edits: Vec::new(), holders };
         if let Some(dictionary) = &self.dictionary {
+            notes.regions.sort_by_key(|region| region.span);
             search.in_regions(dictionary, notes);
         }
         for (region, encoded) in &notes.revisits {
@@ -115,46 +121,38 @@ impl<'s> Copies<'s> {
         dictionary.each_copy(text, dictionary.audience(scope), |_, _| has_copy = true).is_err()
             || has_copy
     }
+}
 
-    /// The edit that replaces `range` of a string by the token of `secret`.
-    fn edit(&self, range: Range<usize>, secret: &str, reason: Reason) -> Edit {
-        Edit::new(range, Replacement::Part(self.job.tokenizer.of_text(secret)), reason)
-    }
+/// The edit that replaces `range` of a string by the token of `secret`.
+fn replace(tokenizer: &mut Tokenizer, range: Range<usize>, secret: &str, reason: Reason) -> Edit {
+    Edit::new(range, Replacement::Part(tokenizer.of_text(secret)), reason)
 }
 
 impl Search<'_, '_> {
     fn in_regions(&mut self, dictionary: &Dictionary<'_>, notes: &Notes<'_>) {
-        let is_next_to = |a: &Region, b: &Region| {
-            a.scope == b.scope && b.span.start().wrapping_sub(a.span.end()) < SMALL_GAP
-        };
-        let (mut heads, mut edits) = (Vec::new(), Cursor::new(&notes.edits));
-        for mut regions in notes.regions.chunk_by(is_next_to) {
-            let span = Span::from(regions[0].span.start()..regions[regions.len() - 1].span.end());
-            let audience = dictionary.audience(regions[0].scope);
-            sift(dictionary, audience, notes.document, span, edits.within(span), &mut heads);
-            for (_, string) in notes.document.strings_at(&heads) {
-                while regions.first().is_some_and(|it| it.span.end() <= string.span().start()) {
-                    regions = &regions[1..];
+        let mut regions = &notes.regions[..];
+        for (_, string) in notes.document.strings_at(&suspects::positions(dictionary, notes)) {
+            while regions.first().is_some_and(|it| it.span.end() <= string.span().start()) {
+                regions = &regions[1..];
+            }
+            // An attribute's name stays, or a rule that reads it would silently find nothing.
+            let is_attribute =
+                || string.is_key() && string.as_str().is_some_and(|it| is_attribute_name(&it));
+            match regions.first() {
+                Some(&region)
+                    if region.span.start() <= string.span().start() && !is_attribute() =>
+                {
+                    self.verbatim(dictionary, string, region);
                 }
-                // An attribute's name stays, or a rule that reads it would silently find nothing.
-                let is_attribute =
-                    || string.is_key() && string.as_str().is_some_and(|it| is_attribute_name(&it));
-                match regions.first() {
-                    Some(&region)
-                        if region.span.start() <= string.span().start() && !is_attribute() =>
-                    {
-                        self.verbatim(dictionary, string, region);
-                    }
-                    _ => {}
-                }
+                _ => {}
             }
         }
     }
 
     /// Hides each copy that stands in `string`, as it is or escaped.
     fn verbatim(&mut self, dictionary: &Dictionary<'_>, string: Node<'_>, region: Region) {
-        let (copies, audience) = (self.copies, dictionary.audience(region.scope));
-        self.string(string, region, Way::Verbatim, |text| {
+        let audience = dictionary.audience(region.scope);
+        self.string(string, region, Way::Verbatim, |text, tokenizer| {
             let (mut edits, mut is_searched) = (Vec::<Edit>::new(), true);
             region.each_part(text, |offset, part| {
                 let searched = dictionary.each_copy(part, audience, |copy, secret| {
@@ -163,7 +161,7 @@ impl Search<'_, '_> {
                         Some(last) if last.start() < start && start < last.end() => {
                             *last = (last.start()..end.max(last.end())).into();
                         }
-                        _ => edits.push(copies.edit(start..end, secret, Reason::Copy)),
+                        _ => edits.push(replace(tokenizer, start..end, secret, Reason::Copy)),
                     }
                 });
                 is_searched &= searched.is_ok();
@@ -179,14 +177,14 @@ impl Search<'_, '_> {
         if !has_digest && encoded.decoded.is_empty() && !encoded.is_partial {
             return;
         }
-        self.string(string, region, Way::InEncodings, |text| {
+        self.string(string, region, Way::InEncodings, |text, tokenizer| {
             let mut edits = Vec::<Edit>::new();
             if !has_digest && !encoded.is_partial && !copies.is_in(&encoded.decoded, region.scope) {
                 return Some(edits);
             }
             region.each_part(text, |offset, part| {
                 // This stayed within its budget when it was first read.
-                let _ = detect::inspect(copies.job.tuning.level, part, &mut |range, detection| {
+                let _ = detect::inspect(copies.level, part, &mut |range, detection| {
                     let in_text = offset + range.start..offset + range.end;
                     let reason = match detection {
                         _ if edits.last().is_some_and(|last| last.span.range() == in_text) => {
@@ -200,7 +198,7 @@ impl Search<'_, '_> {
                         }
                         _ => return,
                     };
-                    edits.push(copies.edit(in_text, &part[range], reason));
+                    edits.push(replace(tokenizer, in_text, &part[range], reason));
                 });
             });
             Some(edits)
@@ -213,11 +211,11 @@ impl Search<'_, '_> {
         if !leaf.is_string() {
             return;
         }
-        self.string(leaf, region, Way::AsWhole, |text| {
+        self.string(leaf, region, Way::AsWhole, |text, tokenizer| {
             let mut edits = Vec::new();
             let mut compare = |range: Range<usize>, quoted: &str| {
                 if copies.exact.contains(quoted) {
-                    edits.push(copies.edit(range, quoted, Reason::Copy));
+                    edits.push(replace(tokenizer, range, quoted, Reason::Copy));
                 }
             };
             compare(0..text.len(), text);
@@ -233,66 +231,26 @@ impl Search<'_, '_> {
         string: Node<'_>,
         region: Region,
         way: Way,
-        search: impl FnOnce(&str) -> Option<Vec<Edit>>,
+        search: impl FnOnce(&str, &mut Tokenizer) -> Option<Vec<Edit>>,
     ) {
-        let Copies { job, dictionary, searched, .. } = self.copies;
+        let Self { copies, tokenizer, searched, holders, .. } = self;
+        let audience = copies.dictionary.as_ref().map(|it| it.audience(region.scope));
+        let context = (way, audience, region.is_address, holders.is_some());
         let make = || {
             let text = string.as_str().unwrap_or_default();
-            let edits = match search(&text) {
+            let edits = match search(&text, tokenizer) {
                 Some(mut edits) => {
                     edit::respell(string, &mut edits);
                     edits
                 }
-                None => vec![job.tokenizer.hide_unsearchable(string, &text)],
+                None => vec![tokenizer.hide_unsearchable(string, &text)],
             };
-            if let Some(holders) = self.holders.filter(|_| !edits.is_empty()) {
-                holders.note_holder(&text);
+            if let Some(holders) = holders.as_mut().filter(|_| !edits.is_empty()) {
+                holders.note_holder(string);
             }
             edits
         };
-        let audience = dictionary.as_ref().map(|dictionary| dictionary.audience(region.scope));
-        let context = (way, audience, region.is_address, self.holders.is_some());
-        searched.with(string.bytes(), context, make, |edits| {
-            self.edits.extend(edits.iter().map(|edit| edit.moved(0, string.span().start())));
-        });
+        let edits = searched.get(string.bytes(), context, make);
+        self.edits.extend(edits.iter().map(|edit| edit.moved(0, string.span().start())));
     }
-}
-
-/// Fills `heads` with where a head may stand in what `edits` leave visible of `span`, in order.
-///
-/// Keys and punctuation are sifted too: telling those from strings would cost more than the rare
-/// false alarm. An optional escape could hide a head, and so counts as one.
-fn sift(
-    dictionary: &Dictionary<'_>,
-    audience: Audience,
-    document: &Document<'_>,
-    span: Span,
-    edits: &[Edit],
-    heads: &mut Vec<usize>,
-) {
-    let (json, mut start) = (document.text().as_bytes(), span.start());
-    prefetch_ahead(json, span.range());
-    heads.clear();
-    // A password in a URL is hidden already, and is often a known secret too. A copy that ends
-    // within what is hidden would add nothing.
-    let is_hidden = |at: usize, head: &Head| {
-        let last = edits[..edits.partition_point(|edit| edit.span.start() <= at)].last();
-        let rest = last.and_then(|edit| json.get(at..edit.span.end())).unwrap_or_default();
-        !rest.is_empty()
-            && rest
-                .get(..dictionary.heads.longest_with(head))
-                .is_some_and(|it| !it.contains(&b'\\'))
-    };
-    let mut sift_to = |end: usize, next: usize| {
-        dictionary.sift(&json[start..end], audience, &mut |at, head| {
-            heads.extend(Some(start + at).filter(|&at| !is_hidden(at, head)));
-        });
-        document.find_optional_escapes(start..end, dictionary.has_html(), heads);
-        start = next.min(span.end());
-    };
-    for hidden in edits.iter().filter(|edit| !edit.leaves_a_rest(json)) {
-        sift_to(hidden.span.start(), hidden.span.end());
-    }
-    sift_to(span.end(), 0);
-    heads.sort_unstable();
 }

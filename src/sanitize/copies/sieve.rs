@@ -1,6 +1,9 @@
 //! Rules out nearly all text as holding the head of a secret, reading only samples of it.
 
+use std::ops::Range;
+
 use super::forms::Head;
+use crate::json::Samples;
 
 /// Finds heads of `HEAD` bytes. It may report text that is none, and never misses one.
 ///
@@ -56,20 +59,42 @@ impl<const HEAD: usize, const SAMPLE: usize> Sieve<HEAD, SAMPLE> {
         found: &mut impl FnMut(usize, &Head),
     ) {
         if Filter::may_hold(samples, number(&stretch[HEAD - SAMPLE..])) {
-            self.look_closer(text, from, found);
+            self.look_closer(text, from..from + Self::STRIDE, found);
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn look_closer(&self, text: &[u8], from: usize, found: &mut impl FnMut(usize, &Head)) {
-        for (window, start) in text[from..].windows(HEAD).take(Self::STRIDE).zip(from..) {
+    fn look_closer(&self, text: &[u8], starts: Range<usize>, found: &mut impl FnMut(usize, &Head)) {
+        for (window, start) in text[starts.start..].windows(HEAD).zip(starts) {
             let mut head = Head::default();
             head[..HEAD].copy_from_slice(window);
             if Filter::may_hold(&self.heads.0, fold(&head)) {
                 found(start, &head);
             }
         }
+    }
+}
+
+impl Sieve<16, 8> {
+    /// Like [`sift`](Self::sift), with `chosen` samples of a `json` text.
+    #[inline(never)]
+    pub(super) fn sift_samples(
+        &self,
+        json: &[u8],
+        chosen: Samples<'_>,
+        found: &mut impl FnMut(usize, &Head),
+    ) {
+        let samples = &self.samples.0[..];
+        assert!(!samples.is_empty());
+        chosen.each(
+            #[inline(always)]
+            |at, sample| {
+                if Filter::may_hold(samples, u64::from_le_bytes(sample)) {
+                    self.look_closer(json, at.saturating_sub(7)..at + 1, found);
+                }
+            },
+        );
     }
 }
 

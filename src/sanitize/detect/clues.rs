@@ -1,6 +1,6 @@
 //! Finds, with vector instructions, the few places in a text that deserve a closer look.
 //!
-//! A telling name is known by three of its last letters. A key, a digest or base64 is a
+//! A telling name is known by four of its last letters. A key, a digest or base64 is a
 //! long word that has capitals or is unbroken. Most of a plan has neither.
 
 use std::ops::Range;
@@ -9,12 +9,16 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::endings::{self, BLOCK, ENDING, Window};
 use super::names::{self, STAGES};
+use crate::json::bits::{Bits, Delay, Ripple};
 use crate::json::window;
 
 /// The shortest word that is a clue: the base64 of eight bytes, without its padding.
 pub(super) const SHORTEST_WORD: usize = 11;
 /// This many letters and digits in a row are a clue even without a capital.
 const UNBROKEN: usize = 20;
+
+/// How many blocks are looked at in one step.
+const BLOCKS: usize = 8;
 
 /// Setting this bit makes a letter lower case.
 const LOWER: u8 = 0x20;
@@ -42,36 +46,39 @@ pub(super) fn is_in_word(byte: u8) -> bool {
 
 #[inline(always)]
 fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMut(Clue)) {
-    let mut words = OpenWord { start: range.start, ..OpenWord::default() };
-    let (mut padded, mut last_letters) = (None, 0);
+    let (mut runs, mut classes) = (Runs::new(simd), Classes::default());
+    // Where the word starts that is open at the start of the stripe.
+    let mut open_word = range.start;
     // Each clue is seen at the byte after it, and that may be the one after the range.
-    let mut start = range.start;
-    while start <= range.end {
-        let window: &Window = window(text, start, ENDING, &mut padded);
-        let block = u8x64::from_slice(simd, &window[ENDING..][..BLOCK]);
-        let letters = letters(block);
-        let after_letters =
-            (letters << 1 | last_letters >> 63) & (letters << 2 | last_letters >> 62);
-        let names = endings::after_names(simd, window) & after_letters & !letters;
-        let landmarks = endings::after_landmarks(simd, window);
-        let word_ends = words.ends(block, letters);
+    for stripe in (range.start..range.end + 1).step_by(BLOCKS * BLOCK) {
+        let blocks = (range.end + 1 - stripe).div_ceil(BLOCK).min(BLOCKS);
+        let mut padded = None;
+        for block in 0..blocks {
+            classes.fill(simd, block, window(text, stripe + block * BLOCK, ENDING, &mut padded));
+        }
+        let load = |bits| Bits::load_array_ref(simd, bits);
+        let names = runs.after_two_letters(load(&classes.letters)) & load(&classes.after_names);
+        let words = runs.after_words(&classes);
+        let has_clue = (names | words | load(&classes.after_landmarks)).simd_ne(0).to_bitmask();
+        let (names, words) = (names.to_array(), words.to_array());
 
-        if names | landmarks | word_ends != 0 {
+        for block in ones(has_clue & ((1 << blocks) - 1)) {
+            let (block, start) = (block % BLOCKS, stripe + block * BLOCK);
             let in_range = u64::MAX >> (BLOCK - 1).saturating_sub(range.end - start);
-            for bit in ones(names & !before_other_words(block, window) & in_range) {
-                if let Some(end) = end_of_name(text, start + bit) {
-                    visit(Clue::NameEnd(end));
-                }
+            for end in
+                ones(names[block] & in_range).filter_map(|bit| end_of_name(text, start + bit))
+            {
+                visit(Clue::NameEnd(end));
             }
-            for bit in ones(landmarks & in_range) {
+            for bit in ones(classes.after_landmarks[block] & in_range) {
                 visit(Clue::LandmarkEnd(start + bit));
             }
-            for bit in ones(word_ends & in_range) {
-                visit(Clue::Word(words.start_before(start, bit)..start + bit));
+            for bit in ones(words[block] & in_range) {
+                let own = classes.word_start(block, (1 << bit) - 1);
+                visit(Clue::Word(own.map_or(open_word, |own| stripe + own)..start + bit));
             }
         }
-        words.start = words.start_before(start, BLOCK);
-        (start, last_letters) = (start + BLOCK, letters);
+        open_word = classes.word_start(BLOCKS - 1, u64::MAX).map_or(open_word, |own| stripe + own);
     }
 }
 
@@ -86,6 +93,48 @@ fn end_of_name(text: &[u8], end: usize) -> Option<usize> {
     }
 }
 
+/// A bit for each byte of a stripe that is of some kind.
+#[derive(Default)]
+#[repr(align(64))]
+struct Classes {
+    letters: [u64; BLOCKS],
+    capitals: [u64; BLOCKS],
+    alphanumeric: [u64; BLOCKS],
+    in_word: [u64; BLOCKS],
+    equals_signs: [u64; BLOCKS],
+    after_names: [u64; BLOCKS],
+    after_landmarks: [u64; BLOCKS],
+}
+
+impl Classes {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, block: usize, window: &Window) {
+        let bytes = u8x64::from_slice(simd, &window[ENDING..][..BLOCK]);
+        let letters = letters(bytes);
+        let signs = (bytes.simd_eq(b'+') | bytes.simd_eq(b'_')).to_bitmask();
+        self.letters[block] = letters;
+        self.capitals[block] = between(bytes, b'A', b'Z');
+        self.alphanumeric[block] = letters | between(bytes, b'0', b'9');
+        self.in_word[block] = letters | signs | between(bytes, b'-', b'9');
+        self.equals_signs[block] = bytes.simd_eq(b'=').to_bitmask();
+        self.after_names[block] =
+            endings::after_names(simd, window) & !before_other_words(bytes, window);
+        self.after_landmarks[block] = endings::after_landmarks(simd, window);
+    }
+
+    /// Where in the stripe the word starts that ends with the bytes `before` of a `block`.
+    #[inline(always)]
+    fn word_start(&self, block: usize, mut before: u64) -> Option<usize> {
+        for block in (0..block + 1).rev() {
+            if let Some(gap) = (!self.in_word[block] & before).checked_ilog2() {
+                return Some(block * BLOCK + gap as usize + 1);
+            }
+            before = u64::MAX;
+        }
+        None
+    }
+}
+
 /// The joiners in `block` after which a word follows that is plainly no stage, as in `secret_id`.
 #[inline(always)]
 fn before_other_words<S: Simd>(block: u8x64<S>, window: &Window) -> u64 {
@@ -97,63 +146,68 @@ fn before_other_words<S: Simd>(block: u8x64<S>, window: &Window) -> u64 {
     others
 }
 
-/// What the blocks so far say about the word that is still open.
-#[derive(Default)]
-struct OpenWord {
-    start: usize,
-    /// It has a capital or an unbroken stretch.
-    stands_out: bool,
-    /// The bytes of the last block that are in a word, and those that are letters or digits.
-    in_word: u64,
-    alphanumeric: u64,
+/// Follows runs of letters and words from one stripe into the next.
+struct Runs<S: Simd> {
+    simd: S,
+    letters: Delay<S>,
+    unbroken: [Delay<S>; 5],
+    long: [Delay<S>; 4],
+    after_long: Delay<S>,
+    standing_out: Ripple,
 }
 
-impl OpenWord {
-    /// Takes the next block and its letters, and gives the bytes in it that follow a word which is a clue.
+impl<S: Simd> Runs<S> {
     #[inline(always)]
-    fn ends<S: Simd>(&mut self, block: u8x64<S>, letters: u64) -> u64 {
-        let alphanumeric = letters | between(block, b'0', b'9');
-        let signs = (block.simd_eq(b'+') | block.simd_eq(b'_')).to_bitmask();
-        let in_word = alphanumeric | signs | between(block, b'-', b'/');
-
-        // Adding a bit to a run of ones carries it to the byte after the run.
-        let unbroken = after_run::<UNBROKEN>(self.alphanumeric, alphanumeric, 0);
-        let (sum, first_carry) = in_word.overflowing_add(between(block, b'A', b'Z') | unbroken);
-        let (sum, second_carry) = sum.overflowing_add(self.stands_out.into());
-        let mut ends = (sum | block.simd_eq(b'=').to_bitmask()) & !in_word;
-        ends &= after_run::<SHORTEST_WORD>(self.in_word, in_word, 1);
-        *self = Self {
-            start: self.start,
-            stands_out: first_carry | second_carry,
-            in_word,
-            alphanumeric,
-        };
-        ends
-    }
-
-    /// Where the word starts that ends before `bit` of the block just taken, which is at `block`.
-    #[inline(always)]
-    fn start_before(&self, block: usize, bit: usize) -> usize {
-        match !self.in_word & ((1u128 << bit) - 1) as u64 {
-            0 => self.start,
-            gaps => block + BLOCK - gaps.leading_zeros() as usize,
+    fn new(simd: S) -> Self {
+        let delay = Delay::new(simd);
+        let standing_out = Ripple::default();
+        Self {
+            simd,
+            letters: delay,
+            unbroken: [delay; 5],
+            long: [delay; 4],
+            after_long: delay,
+            standing_out,
         }
     }
+
+    /// The bytes that are no letters, and follow two.
+    #[inline(always)]
+    fn after_two_letters(&mut self, letters: Bits<S>) -> Bits<S> {
+        let [last, last_but_one] = self.letters.by(letters);
+        last & last_but_one & !letters
+    }
+
+    /// The bytes that follow a word which is a clue.
+    #[inline(always)]
+    fn after_words(&mut self, classes: &Classes) -> Bits<S> {
+        let simd = self.simd;
+        let in_word = Bits::load_array_ref(simd, &classes.in_word);
+        let alphanumeric = Bits::load_array_ref(simd, &classes.alphanumeric);
+        let unbroken = ends_of_runs(&mut self.unbroken, alphanumeric, UNBROKEN);
+        let standing_out = Bits::load_array_ref(simd, &classes.capitals) | unbroken;
+        // Adding a bit to a run of ones carries it to the byte after the run.
+        let after = self.standing_out.add(standing_out, in_word);
+        let after = (after | Bits::load_array_ref(simd, &classes.equals_signs)) & !in_word;
+        after & self.after_long.by_exactly(1, ends_of_runs(&mut self.long, in_word, SHORTEST_WORD))
+    }
 }
 
-/// The bits that lie `gap` bits (0 or 1) after the last of `LEN` ones in a row, which may begin in `earlier`.
+/// The bits that are the last of `len` in a row. Each of `delays` can double the length so far.
 #[inline(always)]
-fn after_run<const LEN: usize>(earlier: u64, bits: u64, gap: usize) -> u64 {
-    let (mut runs, mut len) = (bits, 1);
-    while len < LEN {
-        let more = len.min(LEN - len);
-        runs &= runs << more;
-        len += more;
+fn ends_of_runs<S: Simd, const N: usize>(
+    delays: &mut [Delay<S>; N],
+    mut ends: Bits<S>,
+    len: usize,
+) -> Bits<S> {
+    let mut reached = 1;
+    for delay in delays {
+        let more = reached.min(len - reached);
+        ends &= delay.by_exactly(more as u32, ends);
+        reached += more;
     }
-    // The first ones of this block go on from the last ones of the block before.
-    let needed = LEN.saturating_sub(earlier.leading_ones() as usize + 1);
-    let continued = bits & !bits.wrapping_add(1) & u64::MAX << needed;
-    (runs | continued) << gap | u64::from(gap == 1 && earlier.leading_ones() as usize >= LEN)
+    assert!(reached == len);
+    ends
 }
 
 #[inline(always)]

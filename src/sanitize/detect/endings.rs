@@ -9,8 +9,9 @@ use super::formats::LANDMARKS;
 use super::names::NAMES;
 
 pub(super) const BLOCK: usize = 64;
-/// How many bytes at the end of a name are looked at.
+/// How far back from the end of a name bytes are looked at, and how many of them.
 pub(super) const ENDING: usize = 6;
+const PLACES: usize = 4;
 
 /// An ending, the block of bytes that may follow one, and one byte more.
 pub(super) type Window = [u8; ENDING + BLOCK + 1];
@@ -83,29 +84,30 @@ const LANDMARK_TABLES: LandmarkTables = {
 struct Group {
     /// For each place and the low four bits of the byte there, which are the same in either case:
     /// the endings that it fits.
-    tables: [Table; 3],
+    tables: [Table; PLACES],
     /// Which bytes are looked at, counted from the end of the name.
-    places: [usize; 3],
+    places: [usize; PLACES],
 }
 
-/// Short last words are known by their last three letters. Those of longer ones are too common,
-/// as in `region` and `authorization`, so letters further apart are taken.
+/// Last words are known by their last three letters and one more. In a longer word that is one
+/// further back, to tell `authorization` from `region` and `location`.
 const GROUPS: [Group; 5] = {
     let [short, long] = [
-        Group { places: [0, 1, 2], tables: [[0; BLOCK]; 3] },
-        Group { places: [0, 2, 5], tables: [[0; BLOCK]; 3] },
+        Group { places: [0, 1, 2, 3], tables: [[0; BLOCK]; PLACES] },
+        Group { places: [0, 1, 2, 5], tables: [[0; BLOCK]; PLACES] },
     ];
     let mut groups = [short, short, long, long, long];
     let (mut counts, mut row) = ([0; 2], 0);
-    while row < NAMES.len() {
-        let words = NAMES[row].0.as_bytes();
+    // Rows of one word come first, since their endings cover those of many longer rows.
+    while row < 2 * NAMES.len() {
+        let words = NAMES[row % NAMES.len()].0.as_bytes();
         let is_long = last_word_len(words) > 4;
         let (first, len) = if is_long { (2, 3) } else { (0, 2) };
         let mut group = first;
         while group < first + len && !groups[group].has(words) {
             group += 1;
         }
-        if group == first + len {
+        if group == first + len && (row >= NAMES.len() || last_word_len(words) == words.len()) {
             let count = &mut counts[is_long as usize];
             groups[first + *count / 8 % len].add(words, 1 << (*count % 8));
             *count += 1;
@@ -118,7 +120,7 @@ const GROUPS: [Group; 5] = {
 impl Group {
     const fn add(&mut self, words: &[u8], bit: u8) {
         let mut entry = 0;
-        while entry < 3 * BLOCK {
+        while entry < PLACES * BLOCK {
             let (table, index) = (entry / BLOCK, entry % BLOCK);
             if may_stand(words, self.places[table]) >> (index % 16) & 1 == 1 {
                 self.tables[table][index] |= bit;
@@ -130,7 +132,7 @@ impl Group {
     /// Whether one of its endings fits every spelling of `words`.
     const fn has(&self, words: &[u8]) -> bool {
         let (mut bits, mut entry) = (u8::MAX, 0);
-        while entry < 3 * 16 {
+        while entry < PLACES * 16 {
             let (table, index) = (entry / 16, entry % 16);
             if may_stand(words, self.places[table]) >> index & 1 == 1 {
                 bits &= self.tables[table][index];

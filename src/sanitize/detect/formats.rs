@@ -167,13 +167,15 @@ fn password_in_url(text: &str, landmark: Range<usize>) -> Range<usize> {
     }
     // People leave `/` and `@` in passwords unescaped, so the host starts at the last `@` before
     // a query or the next URL of a list.
-    let mut end = 0;
-    for (at, byte) in rest[..const { &ENDS_URL }.find_in(rest)].iter().enumerate() {
-        match byte {
-            b'@' => end = at,
-            b'?' | b',' | b';' if end > 0 => break,
-            _ => {}
+    let (mut at, mut end) = (0, 0);
+    loop {
+        at += const { &ENDS_URL.and(b"@?,;") }.find_in(&rest[at..]);
+        match rest.get(at) {
+            Some(b'@') => end = at,
+            Some(b'?' | b',' | b';') if end == 0 => {}
+            _ => break,
         }
+        at += 1;
     }
     unless_template(text, start + user + 1..start + user + 1 + end)
 }

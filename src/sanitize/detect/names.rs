@@ -135,7 +135,8 @@ pub(super) fn leading_stage(text: &[u8]) -> Option<usize> {
 }
 
 fn without_stage(name: &[u8]) -> Option<&[u8]> {
-    for stage in STAGES {
+    let last = name.last()? | 0x20;
+    for stage in STAGES.into_iter().filter(|stage| stage.ends_with(&[last])) {
         if let Some(([before @ .., b'_' | b'-'], word)) =
             name.split_at_checked(name.len().wrapping_sub(stage.len()))
             && word.eq_ignore_ascii_case(stage)
@@ -206,10 +207,12 @@ pub(in crate::sanitize) fn is_name_of_pair(key: &str) -> bool {
 }
 
 /// Whether `key` holds the value in such a pair.
+#[inline]
 pub(in crate::sanitize) fn is_value_of_pair(key: &str) -> bool {
     ends_with(key, "value") || ends_with(key, "values")
 }
 
+#[inline(always)]
 fn ends_with(key: &str, word: &str) -> bool {
     key.len()
         .checked_sub(word.len())

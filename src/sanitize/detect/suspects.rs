@@ -77,20 +77,26 @@ fn pairs<'d>(
     visit: &mut impl FnMut(Suspect<'d>),
 ) {
     let mut own = None;
-    for item in container.members().map(|(_, member)| member).chain(container.elements()) {
+    // Tells whether the next name may be in a later item.
+    let mut enter = |item: Node<'d>, visit: &mut _| {
         match **names {
             [(start, telling), ..] if start == item.span().start() => {
                 (own, *names) = (Some(telling), &names[1..]);
             }
             [(start, _), ..] if start < item.span().end() => pairs(item, names, visit),
-            [(start, _), ..] if start < container.span().end() => {}
-            _ => break,
+            _ => {}
         }
-    }
+        names.first().is_some_and(|&(start, _)| start < container.span().end())
+    };
+    match container.kind() {
+        Kind::Array => container.elements().all(|element| enter(element, visit)),
+        _ => container.members().all(|(_, member)| enter(member, visit)),
+    };
     let Some(telling) = own else { return };
     for (key, member) in container.members() {
-        let may_have_strings = matches!(member.kind(), Kind::String | Kind::Array);
-        if may_have_strings && key.as_str().is_some_and(|key| names::is_value_of_pair(&key)) {
+        if matches!(member.kind(), Kind::String | Kind::Array)
+            && key.as_str().is_some_and(|key| names::is_value_of_pair(&key))
+        {
             let strings = [member].into_iter().chain(member.elements()).filter(|it| it.is_string());
             strings.for_each(|string| visit(Suspect::Named(string, telling)));
         }

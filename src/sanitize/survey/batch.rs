@@ -57,10 +57,15 @@ pub(super) fn identity_of(
     deposed: Option<Node<'_>>,
     hasher: &RandomState,
 ) -> u64 {
-    hasher.hash_one([address, deposed].map(spelled_plainly))
+    let of_address = hasher.hash_one(spelled_plainly(address));
+    match deposed.filter(|key| key.span().len() > r#""""#.len()) {
+        Some(_) => hasher.hash_one((of_address, spelled_plainly(deposed))),
+        None => of_address,
+    }
 }
 
 /// The content of a string with only the escapes that it needs, which mostly is how it stands.
+#[inline]
 fn spelled_plainly(string: Option<Node<'_>>) -> Cow<'_, [u8]> {
     let Some(string) = string else { return Cow::default() };
     let spelled = string.as_spelled_str().unwrap_or_default();

@@ -53,16 +53,16 @@ impl<'d> Survey<'_, 'd> {
     }
 
     pub(super) fn deferred_change(&mut self, deferred: Node<'d>) -> Outcome {
-        let [_, entry] = self.record(&format::DEFERRED_CHANGE, deferred)?;
+        let [_, entry] = self.record(format::DEFERRED_CHANGE, deferred)?;
         entry.map_or(Ok(()), |entry| self.other_change(entry))
     }
 
     /// Reads one entry, and tells whether its `after` just repeats its `before`.
     fn resource_change(&mut self, entry: &Entry<'d>) -> Result<bool, PlanError> {
         let [address, _, _, _, resource_type, _, _, _, _, deposed, ..] =
-            self.fields(&format::RESOURCE_CHANGE, &entry.own)?;
+            self.fields(format::RESOURCE_CHANGE, &entry.own)?;
         let Some(change) = &entry.change else { return Ok(false) };
-        let change = self.fields(&format::CHANGE, change)?;
+        let change = self.fields(format::CHANGE, change)?;
         let site = Site {
             resource_type,
             ..Site::of(None, Scope::Resource(entry.own.object.span().start() as u32))
@@ -85,7 +85,7 @@ impl<'d> Survey<'_, 'd> {
 
     pub(super) fn output_changes(&mut self, outputs: Node<'d>) -> Outcome {
         self.each_named(Some(outputs), |survey, name, output| {
-            let change = survey.record(&format::CHANGE, output)?;
+            let change = survey.record(format::CHANGE, output)?;
             survey
                 .change(
                     Site { telling: Telling::of(name), ..Site::of(None, Scope::Outside) },
@@ -122,20 +122,20 @@ impl<'d> Survey<'_, 'd> {
 
     pub(super) fn invocation(&mut self, invocation: Node<'d>) -> Outcome {
         let [address, _, _, values, mask, unknown, _, trigger, _] =
-            self.record(&format::ACTION_INVOCATION, invocation)?;
+            self.record(format::ACTION_INVOCATION, invocation)?;
         self.note_marked_attributes(address, [None, mask]);
         self.read(Site { masks: [None, mask], unknown, ..Site::of(values, Scope::Outside) })?;
-        self.record(&format::LIFECYCLE_TRIGGER, trigger).map(drop)
+        self.record(format::LIFECYCLE_TRIGGER, trigger).map(drop)
     }
 
     pub(super) fn deferred_invocation(&mut self, deferred: Node<'d>) -> Outcome {
-        let [_, invocation] = self.record(&format::DEFERRED_INVOCATION, deferred)?;
+        let [_, invocation] = self.record(format::DEFERRED_INVOCATION, deferred)?;
         invocation.map_or(Ok(()), |invocation| self.invocation(invocation))
     }
 
     /// Reads an entry of `relevant_attributes`, whose path may name a key of a sensitive map.
     pub(super) fn relevant_attribute(&mut self, attribute: Node<'d>) -> Outcome {
-        let [address, path] = self.record(&format::RELEVANT_ATTRIBUTE, attribute)?;
+        let [address, path] = self.record(format::RELEVANT_ATTRIBUTE, attribute)?;
         let site = Site { paths: path.as_slice(), ..Site::of(None, Scope::Address) };
         match self.twin(address, None) {
             Some(twin) => self.read(twin.lend(site, attribute)),

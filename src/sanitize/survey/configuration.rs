@@ -14,11 +14,11 @@ use crate::json::{Kind, Node};
 use crate::plan::{Module, PlanError, Setting, format};
 use crate::sanitize::Reason;
 use crate::sanitize::detect::{Telling, names};
-use crate::sanitize::marks::Step;
 use crate::sanitize::place::Steps;
 use crate::sanitize::reach::Evidence;
 use crate::sanitize::scope::Scope;
 use crate::sanitize::site::Site;
+use crate::sanitize::target::Step;
 
 /// What is known of a place in the configuration.
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl<'d> Survey<'_, 'd> {
     pub(super) fn variables(&mut self, variables: Node<'d>, root: Option<Module<'d>>) -> Outcome {
         let sensitive = sensitive_variables(root.map(|root| root.0))?;
         self.each_named(Some(variables), |survey, name, variable| {
-            let [value] = survey.record(&format::VARIABLE, variable)?;
+            let [value] = survey.record(format::VARIABLE, variable)?;
             survey.read(declared(
                 value,
                 sensitive.get(name).copied(),
@@ -83,10 +83,10 @@ impl<'d> Survey<'_, 'd> {
         configuration: Node<'d>,
         marked: &MarkedAttributes,
     ) -> Outcome {
-        let [providers, root_module] = self.record(&format::CONFIGURATION, configuration)?;
+        let [providers, root_module] = self.record(format::CONFIGURATION, configuration)?;
         let outside = Setup::outside(marked);
         self.each_named(providers, |survey, _, provider| {
-            let [.., settings] = survey.record(&format::PROVIDER_BLOCK, provider)?;
+            let [.., settings] = survey.record(format::PROVIDER_BLOCK, provider)?;
             survey.block(settings, &outside)
         })?;
         self.module_source(root_module, Route::default(), &outside)
@@ -99,10 +99,10 @@ impl<'d> Survey<'_, 'd> {
         outside: &Setup<'_, 'd>,
     ) -> Outcome {
         let [outputs, resources, calls, variables, actions] =
-            self.record(&format::MODULE_SOURCE, module)?;
+            self.record(format::MODULE_SOURCE, module)?;
         self.each_named(outputs, |survey, name, output| {
             let [sensitive, ephemeral, _, expression, ..] =
-                survey.record(&format::OUTPUT_BLOCK, output)?;
+                survey.record(format::OUTPUT_BLOCK, output)?;
             let declared = first_true([sensitive, ephemeral]);
             survey.expression(
                 expression,
@@ -123,7 +123,7 @@ impl<'d> Survey<'_, 'd> {
         })?;
         self.each_named(variables, |survey, name, variable| {
             let [_, default, _, _, sensitive, ephemeral, _] =
-                survey.record(&format::VARIABLE_BLOCK, variable)?;
+                survey.record(format::VARIABLE_BLOCK, variable)?;
             survey.read(declared(
                 default,
                 first_true([sensitive, ephemeral]),
@@ -135,7 +135,7 @@ impl<'d> Survey<'_, 'd> {
 
     fn module_block(&mut self, call: Node<'d>, route: Route, outside: &Setup<'_, 'd>) -> Outcome {
         let [_, _, arguments, count, for_each, enabled, module, ..] =
-            self.record(&format::MODULE_BLOCK, call)?;
+            self.record(format::MODULE_BLOCK, call)?;
         let sensitive = sensitive_variables(module.filter(|_| arguments.is_some()))?;
         for (name, argument) in arguments.into_iter().flat_map(Node::members) {
             let name = name.as_str().unwrap_or_default();
@@ -168,9 +168,9 @@ impl<'d> Survey<'_, 'd> {
             for_each,
             enabled,
             _,
-        ] = self.record(&format::RESOURCE_BLOCK, resource)?;
+        ] = self.record(format::RESOURCE_BLOCK, resource)?;
         for provisioner in provisioners.into_iter().flat_map(Node::elements) {
-            let [_, settings] = self.record(&format::PROVISIONER_BLOCK, provisioner)?;
+            let [_, settings] = self.record(format::PROVISIONER_BLOCK, provisioner)?;
             self.block(settings, outside)?;
         }
         let [address, resource_type] =
@@ -224,7 +224,7 @@ impl<'d> Survey<'_, 'd> {
     }
 
     fn expression(&mut self, expression: Option<Node<'d>>, setup: &Setup<'_, 'd>) -> Outcome {
-        let [constant, _] = self.record(&format::EXPRESSION, expression)?;
+        let [constant, _] = self.record(format::EXPRESSION, expression)?;
         constant.map_or(Ok(()), |constant| self.constant(constant, setup))
     }
 

@@ -44,7 +44,7 @@ pub(in crate::sanitize) fn report<'d>(
     quotes.sort_unstable();
     for (_, string) in report.document().strings_at(&quotes) {
         let text = string.as_str().unwrap_or_default();
-        notes.edits.push(job.tokenizer.hide_string(string, &text, Reason::QuotesPlan));
+        notes.edits.push(job.workspace().tokenizer.hide_string(string, &text, Reason::QuotesPlan));
     }
     notes.read(Site::of(Some(report), Scope::Outside))?;
     edit::settle(&mut notes.edits);

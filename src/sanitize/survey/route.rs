@@ -9,7 +9,7 @@ use foldhash::quality::RandomState;
 use super::batch::Batch;
 use super::reader::Survey;
 use crate::json::Node;
-use crate::sanitize::marks::{Step, may_hold_true};
+use crate::sanitize::marks::{Mark, may_hold_true};
 
 /// The way to an attribute from the root module, without instance keys and list indexes, which the
 /// configuration does not have. Only a hash is kept, so a mix-up hides too much and never too little.
@@ -70,15 +70,13 @@ impl<'d> Survey<'_, 'd> {
         address: Option<Node<'d>>,
         masks: [Option<Node<'d>>; 2],
     ) {
-        fn note(mask: Node<'_>, route: Route, hasher: &RandomState, marked: &mut Vec<u64>) {
-            if mask.as_bool() == Some(true) && marked.last() != Some(&route.0) {
+        fn note(mark: Mark<'_>, route: Route, hasher: &RandomState, marked: &mut Vec<u64>) {
+            if mark.is_whole() && marked.last() != Some(&route.0) {
                 marked.push(route.0);
             }
-            for (step, inner) in Step::each(mask).filter(|&(_, inner)| may_hold_true(inner)) {
-                let route =
-                    if let Step::Key(name) = step { route.to(&name, hasher) } else { route };
-                note(inner, route, hasher, marked);
-            }
+            mark.members()
+                .for_each(|(name, inner)| note(inner, route.to(name, hasher), hasher, marked));
+            mark.elements().flatten().for_each(|inner| note(inner, route, hasher, marked));
         }
 
         if !self.job.selection.writes_whole("configuration") {
@@ -90,7 +88,9 @@ impl<'d> Survey<'_, 'd> {
             let route = Route::default()
                 .along(&address.and_then(Node::as_str).unwrap_or_default(), &self.job.hasher);
             self.batch.marked.push(route.inside().0);
-            note(mask, route, &self.job.hasher, &mut self.batch.marked);
+            if let Some(mark) = self.job.workspace().marks_of(mask).root() {
+                note(mark, route, &self.job.hasher, &mut self.batch.marked);
+            }
         }
     }
 }

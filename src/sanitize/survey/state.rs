@@ -19,27 +19,27 @@ pub(super) enum Time {
 
 impl<'d> Survey<'_, 'd> {
     pub(super) fn state(&mut self, state: Node<'d>) -> Outcome {
-        let [_, _, values, checks] = self.record(&format::STATE, state)?;
+        let [_, _, values, checks] = self.record(format::STATE, state)?;
         values.map_or(Ok(()), |values| self.values(values, Time::Prior))?;
         self.each(checks, |survey, check| survey.check(check))
     }
 
     pub(super) fn check(&mut self, check: Node<'d>) -> Outcome {
-        let [_, _, instances] = self.record(&format::CHECK, check)?;
+        let [_, _, instances] = self.record(format::CHECK, check)?;
         self.each(instances, |survey, instance| {
-            let [address, ..] = survey.record(&format::CHECK_INSTANCE, instance)?;
-            survey.record(&format::CHECK_INSTANCE_ADDRESS, address).map(drop)
+            let [address, ..] = survey.record(format::CHECK_INSTANCE, instance)?;
+            survey.record(format::CHECK_INSTANCE_ADDRESS, address).map(drop)
         })
     }
 
     pub(super) fn values(&mut self, values: Node<'d>, time: Time) -> Outcome {
-        let [outputs, root_module] = self.record(&format::VALUES, values)?;
+        let [outputs, root_module] = self.record(format::VALUES, values)?;
         self.each_named(outputs, |survey, name, output| survey.output(name, output))?;
         root_module.map_or(Ok(()), |module| self.module(module, time))
     }
 
     fn output(&mut self, name: &str, output: Node<'d>) -> Outcome {
-        let [sensitive, value_type, value, _] = self.record(&format::OUTPUT, output)?;
+        let [sensitive, value_type, value, _] = self.record(format::OUTPUT, output)?;
         let borrowed =
             self.twins.map(|twins| twins.masks_of_output(name, output)).unwrap_or_default();
         let is_hidden = [sensitive].into_iter().chain(borrowed).flatten().any(may_hold_true);
@@ -51,14 +51,15 @@ impl<'d> Survey<'_, 'd> {
     }
 
     fn module(&mut self, module: Node<'d>, time: Time) -> Outcome {
-        let [resources, _, children] = self.record(&format::MODULE, module)?;
+        let [resources, _, children] = self.record(format::MODULE, module)?;
         self.each(resources, |survey, resource| survey.resource(resource, time))?;
         self.each(children, |survey, child| survey.module(child, time))
     }
 
+    #[inline(never)] // Its frame stays out of the recursion through modules.
     fn resource(&mut self, resource: Node<'d>, time: Time) -> Outcome {
         let [address, _, resource_type, _, _, _, _, values, mask, _, _, deposed, _, identity] =
-            self.record(&format::RESOURCE, resource)?;
+            self.fields(format::RESOURCE, &format::RESOURCE.read_unrolled(resource)?)?;
         let site = Site {
             resource_type,
             masks: [None, mask],

@@ -1,0 +1,42 @@
+//! What one thread gathers and remembers while it works on a plan.
+
+use std::sync::Arc;
+
+use foldhash::quality::RandomState;
+
+use super::cache::Cache;
+use super::inspection::Inspection;
+use super::key::Key;
+use super::marks::Marks;
+use super::secrets::Secrets;
+use super::target::Hit;
+use super::tokenizer::Tokenizer;
+use crate::json::Node;
+
+pub(super) struct Workspace {
+    pub(super) tokenizer: Tokenizer,
+    pub(super) secrets: Secrets,
+    /// What was found in recent strings. That also depends on whether a string is an address, and
+    /// on whether it is written.
+    pub(super) inspections: Cache<(bool, bool), Inspection>,
+    masks: Cache<(), Arc<Marks>>,
+    /// Room for the hits of one site.
+    pub(super) hits: Vec<Hit>,
+}
+
+impl Workspace {
+    /// For one of `threads` that work on `size` bytes of plan.
+    pub(super) fn new(key: &Key, size: usize, threads: usize, hasher: &RandomState) -> Self {
+        Self {
+            tokenizer: Tokenizer::new(key, size),
+            secrets: Secrets::new(threads, hasher),
+            inspections: Cache::new(size),
+            masks: Cache::new(size / 4),
+            hits: Vec::new(),
+        }
+    }
+
+    pub(super) fn marks_of(&mut self, mask: Node<'_>) -> Arc<Marks> {
+        Arc::clone(self.masks.get(mask.bytes(), (), || Arc::new(Marks::of(mask))))
+    }
+}
