@@ -5,10 +5,13 @@ use std::ops::Range;
 
 use crate::json::{Sink, Span};
 use crate::source::Buffer;
-use crate::tuning::{Tuning, prefetch_ahead};
+use crate::tuning::{AHEAD, Tuning, prefetch};
 
 /// A shorter stretch of the plan is copied rather than pointed at.
 const SHORTEST_QUOTE: usize = 96;
+
+/// How far ahead a reader asks for the text of a quotation.
+const QUOTES_AHEAD: usize = 8;
 
 /// As many slices as Linux takes in one write.
 const SLICES_PER_WRITE: usize = 1024;
@@ -48,12 +51,12 @@ impl<'p> Strand<'p> {
         self.len
     }
 
-    /// Its text from the end of the first `skipped` quotations on.
-    fn slices(&self, skipped: usize) -> impl Iterator<Item = &[u8]> {
+    /// Its text from the end of the first `skipped` quotations on: its own, and then the plan's.
+    fn turns(&self, skipped: usize) -> impl Iterator<Item = [&[u8]; 2]> {
         let (earlier, later) = self.quotes.split_at(skipped);
         let mut passed = earlier.last().map_or(0, |quote| quote.own_before as usize);
         let last = Quote { own_before: self.own.len() as u32, ..Quote::default() };
-        later.iter().copied().chain([last]).flat_map(move |quote| {
+        later.iter().copied().chain([last]).map(move |quote| {
             let own_end = quote.own_before as usize;
             [
                 &self.own[std::mem::replace(&mut passed, own_end)..own_end],
@@ -62,11 +65,12 @@ impl<'p> Strand<'p> {
         })
     }
 
-    /// The same, with the plan a little after each quotation fetched into the cache.
-    fn slices_to_read(&self, skipped: usize) -> impl Iterator<Item = &[u8]> {
-        self.slices(skipped).inspect(|slice| {
-            if let Some(start) = self.position_of(slice) {
-                prefetch_ahead(self.plan, start..start + slice.len());
+    /// The same, with later quotations fetched into the cache.
+    fn turns_to_read(&self, skipped: usize) -> impl Iterator<Item = [&[u8]; 2]> {
+        let mut later = self.quotes[skipped..].iter().skip(QUOTES_AHEAD);
+        self.turns(skipped).inspect(move |_| {
+            if let Some(quote) = later.next() {
+                prefetch(&self.plan[quote.of_plan.range()][..quote.of_plan.len().min(AHEAD)]);
             }
         })
     }
@@ -119,13 +123,20 @@ impl<'p> Rope<'p> {
             let skipped =
                 strand.quotes.partition_point(|it| start + it.end as usize <= range.start);
             let mut at = start + strand.quotes[..skipped].last().map_or(0, |it| it.end as usize);
-            for slice in strand.slices_to_read(skipped) {
-                let within = |position: usize| position.saturating_sub(at).min(slice.len());
-                out.put(&slice[within(range.start)..within(range.end)]);
-                at += slice.len();
-                if at >= range.end {
-                    return;
+            for [own, quoted] in strand.turns_to_read(skipped) {
+                let end = at + own.len() + quoted.len();
+                if range.start <= at && end < range.end {
+                    out.put_all([own, quoted]);
+                } else {
+                    for (start, slice) in [(at, own), (at + own.len(), quoted)] {
+                        let within = |position: usize| position.saturating_sub(start).min(slice.len());
+                        out.put(&slice[within(range.start)..within(range.end)]);
+                    }
+                    if end >= range.end {
+                        return;
+                    }
                 }
+                at = end;
             }
         }
     }
@@ -135,17 +146,21 @@ impl<'p> Rope<'p> {
         let mut rest = &mut document[..];
         let rooms = self.strands.iter().map_while(|it| Some((it, rest.split_off_mut(..it.len)?)));
         tuning.run(self.len(), rooms, |(strand, mut room)| {
-            strand.slices_to_read(0).for_each(|it| room.put(it))
+            strand.turns_to_read(0).for_each(|turn| room.put_all(turn))
         });
         Ok(document)
     }
 
     pub(super) fn write_to(&self, mut out: impl Write) -> io::Result<()> {
         let mut batch = Vec::with_capacity(SLICES_PER_WRITE);
-        self.strands.iter().flat_map(|strand| strand.slices(0)).try_for_each(|slice| {
-            batch.extend((!slice.is_empty()).then(|| IoSlice::new(slice)));
-            if batch.len() == SLICES_PER_WRITE { write_all(&mut batch, &mut out) } else { Ok(()) }
-        })?;
+        for [own, quoted] in self.strands.iter().flat_map(|strand| strand.turns(0)) {
+            for slice in [own, quoted].into_iter().filter(|slice| !slice.is_empty()) {
+                batch.push(IoSlice::new(slice));
+            }
+            if batch.len() + 2 > SLICES_PER_WRITE {
+                write_all(&mut batch, &mut out)?;
+            }
+        }
         write_all(&mut batch, &mut out)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::node::{Kind, Node};
+use super::span::Span;
 
 impl<'d> Node<'d> {
     /// An object's member, or the last of them if the key is repeated.
@@ -146,18 +147,19 @@ impl<'d> Iterator for Members<'d> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (document, start) = (self.0.document, self.0.next_start()?);
+        let Items { document, at, close } = self.0;
         // Most members are short and hold no container. Two marks then tell all about them.
-        let marks = document.punctuation.window(start);
-        let later = marks & marks.wrapping_sub(1);
-        let [colon, end] = [marks, later].map(|marks| start + marks.trailing_zeros() as usize);
-        if later != 0 && end > colon + 1 && !document.has_blanks {
-            self.0.at = end;
-            return Some((
-                document.node((start..colon).into()),
-                document.node((colon + 1..end).into()),
-            ));
+        if !document.has_blanks && at + 1 < close {
+            let (start, marks) = (at + 1, document.punctuation.window(at + 1));
+            let later = marks & marks.wrapping_sub(1);
+            let [colon, end] = [marks, later].map(|marks| start + marks.trailing_zeros() as usize);
+            if later != 0 && end > colon + 1 {
+                self.0.at = end;
+                let [key, value] = [start..colon, colon + 1..end].map(Span::from);
+                return Some((document.node(key), document.node(value)));
+            }
         }
+        let start = self.0.next_start()?;
         let colon = document.punctuation.next(start);
         let value = document.value_after(colon);
         self.0.at = value.span.end();

@@ -6,74 +6,62 @@
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
-/// One slot for so many bytes of plan, up to as many as stay in the processor's cache.
-const BYTES_PER_SLOT: usize = 4 << 10;
-const MAX_SLOTS: usize = 2 << 10;
+use crate::json::Span;
 
-/// Short texts are quick to work out again, so they keep to a few slots, which stay close at hand.
-const SHORT_TEXT: usize = 64;
-const SLOTS_FOR_SHORT: usize = 128;
+/// So much stays in the processor's cache.
+const MAX_ENTRIES: usize = 1536;
+const MAX_BYTES: usize = 256 << 10;
 
-/// A longer text is not kept, since that would take as much memory again.
-const LONGEST_TEXT: usize = 256 << 10;
-
-/// A table of a fixed size. A text has two slots to choose from, so that two common ones cannot
-/// keep pushing each other out. A new entry replaces the one that was used longer ago.
+/// Fills up in order and then starts afresh, so that a text which never comes again costs little.
 pub(super) struct Cache<Context, Value> {
-    table: Vec<Slot<Context, Value>>,
-    /// How large the table may grow.
-    slots: usize,
+    /// Positions in `entries`.
+    by_hash: HashTable<u16>,
+    entries: Vec<Entry<Context, Value>>,
+    texts: Vec<u8>,
     hasher: RandomState,
-    /// The last value whose text was too long to keep.
-    unkept: Option<Value>,
 }
 
-struct Slot<Context, Value> {
+struct Entry<Context, Value> {
     hash: u64,
-    text: Vec<u8>,
-    entry: Option<(Context, Value)>,
+    text: Span,
+    context: Context,
+    value: Value,
+}
+
+impl<Context, Value> Default for Cache<Context, Value> {
+    fn default() -> Self {
+        Self { by_hash: HashTable::new(), entries: Vec::new(), texts: Vec::new(), hasher: RandomState::default() }
+    }
 }
 
 impl<Context: Copy + PartialEq + Hash, Value> Cache<Context, Value> {
-    /// For work on `size` bytes of plan.
-    pub(super) fn new(size: usize) -> Self {
-        Self {
-            table: Vec::new(),
-            slots: (size / BYTES_PER_SLOT).clamp(2, MAX_SLOTS).next_power_of_two(),
-            hasher: RandomState::default(),
-            unkept: None,
-        }
-    }
-
     /// The value for `text` in `context`, which `make` works out unless it is known.
     #[inline]
-    pub(super) fn get(
-        &mut self,
-        text: &[u8],
-        context: Context,
-        make: impl FnOnce() -> Value,
-    ) -> &Value {
-        if text.len() > LONGEST_TEXT {
-            return self.unkept.insert(make());
+    pub(super) fn get(&mut self, text: &[u8], context: Context, make: impl FnOnce() -> Value) -> &Value {
+        let Self { by_hash, entries, texts, hasher } = self;
+        let hash = hasher.hash_one((text, context));
+        let is_it = |&at: &u16| {
+            let entry = &entries[usize::from(at)];
+            entry.context == context && texts[entry.text.range()] == *text
+        };
+        if let Some(&at) = by_hash.find(hash, is_it) {
+            return &entries[usize::from(at)].value;
         }
-        let hash = self.hasher.hash_one((text, context));
-        let slots =
-            if text.len() < SHORT_TEXT { self.slots.min(SLOTS_FOR_SHORT) } else { self.slots };
-        if self.table.len() < slots {
-            self.table.resize_with(slots, || Slot { hash: 0, text: Vec::new(), entry: None });
+
+        if entries.len() == MAX_ENTRIES || texts.len() + text.len() > MAX_BYTES {
+            by_hash.clear();
+            entries.clear();
+            texts.clear();
         }
-        let [slot, older] = &mut self.table.as_chunks_mut().0[hash as usize & (slots / 2 - 1)];
-        if slot.hash != hash {
-            std::mem::swap(slot, older);
+        let (at, start) = (entries.len(), texts.len());
+        // Keeping a huge text would take as much memory again.
+        if text.len() <= MAX_BYTES {
+            texts.extend_from_slice(text);
+            by_hash.insert_unique(hash, at as u16, |&at| entries[usize::from(at)].hash);
         }
-        let is_known = slot.hash == hash
-            && slot.entry.as_ref().is_some_and(|(known, _)| *known == context)
-            && slot.text == text;
-        if !is_known {
-            (slot.hash, slot.entry) = (hash, None);
-            text.clone_into(&mut slot.text);
-        }
-        &slot.entry.get_or_insert_with(|| (context, make())).1
+        entries.push(Entry { hash, text: (start..texts.len()).into(), context, value: make() });
+        &entries[at].value
     }
 }

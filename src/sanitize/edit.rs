@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Reason;
 use super::token::Token;
 use crate::json::{Document, Node, Sink, Span, string};
@@ -16,12 +18,17 @@ pub(crate) struct Edit {
     pub(super) reason: Reason,
 }
 
+/// Those of one string, which mostly has one at most.
+pub(super) type FewEdits = SmallVec<[Edit; 1]>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Replacement {
     /// A whole value becomes a string that is this token.
     Value(Token),
     /// Part of a string becomes this token.
     Part(Token),
+    /// The same, where that part is known to be all that stands between the quotes.
+    Content(Token),
     /// A mask becomes one boolean.
     Bool(bool),
     /// The type of an output becomes that of its token.
@@ -41,20 +48,16 @@ impl Edit {
         Self { span: (start..start + self.span.len()).into(), ..self }
     }
 
-    /// Whether it leaves some of its string readable in `json`.
-    pub(super) fn leaves_a_rest(&self, json: &[u8]) -> bool {
-        let (start, end) = (self.span.start(), self.span.end());
-        // A quote within a string follows a backslash.
-        let is_whole =
-            || json[start - 1] == b'"' && !json[..start - 1].ends_with(b"\\") && json[end] == b'"';
-        matches!(self.with, Replacement::Part(_)) && !is_whole()
+    /// Whether it may leave some of its string readable.
+    pub(super) fn leaves_a_rest(&self) -> bool {
+        matches!(self.with, Replacement::Part(_))
     }
 }
 
 /// Settles `edits`. Those that overlap become one, with the replacement of the first in the text,
 /// or of the longest of those that start together, or of the first of those in the list.
 pub(super) fn settle(edits: &mut Vec<Edit>) {
-    edits.sort_by_key(|edit| (edit.span.start(), Reverse(edit.span.end())));
+    sort(edits);
     edits.dedup_by(|later, first| {
         let overlaps = later.span.start() < first.span.end();
         if overlaps && later.span.end() > first.span.end() {
@@ -64,14 +67,27 @@ pub(super) fn settle(edits: &mut Vec<Edit>) {
     });
 }
 
+/// The first step of [`settle`], which is quick if its parts have been through this on their own.
+pub(super) fn sort(edits: &mut [Edit]) {
+    edits.sort_by_key(|edit| (edit.span.start(), Reverse(edit.span.end())));
+}
+
 /// Settles `edits` of the text that `string` stands for, and turns them into edits of the string as
 /// it is spelled, counted from its opening quote.
-pub(super) fn respell(string: Node<'_>, edits: &mut Vec<Edit>) {
-    settle(edits);
-    let mut locate = string::locator(string.as_spelled_str().unwrap_or_default());
-    for edit in edits {
-        edit.span = (1 + locate(edit.span.start())..1 + locate(edit.span.end())).into();
+pub(super) fn respell(string: Node<'_>, mut edits: Vec<Edit>) -> FewEdits {
+    if edits.is_empty() {
+        return FewEdits::new();
     }
+    settle(&mut edits);
+    let spelled = string.as_spelled_str().unwrap_or_default();
+    let mut locate = string::locator(spelled);
+    for edit in &mut edits {
+        edit.span = (1 + locate(edit.span.start())..1 + locate(edit.span.end())).into();
+        if let Replacement::Part(token) = edit.with && edit.span.len() == spelled.len() {
+            edit.with = Replacement::Content(token);
+        }
+    }
+    FewEdits::from_slice(&edits)
 }
 
 /// Those of the settled `edits` that start in `span`.
@@ -176,7 +192,7 @@ impl<'a> Edited<'a> {
             written = edit.span.end();
             match edit.with {
                 Replacement::Value(token) => out.put_all([b"\"", &token.spell(), b"\""]),
-                Replacement::Part(token) => out.put(&token.spell()),
+                Replacement::Part(token) | Replacement::Content(token) => out.put(&token.spell()),
                 Replacement::Bool(flag) => out.put(if flag { b"true" } else { b"false" }),
                 Replacement::StringType => out.put(br#""string""#),
                 Replacement::Nothing => {}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 use super::detect::{self, Detection, Digest};
-use super::edit::{self, Edit, Replacement};
+use super::edit::{self, Edit, FewEdits, Replacement};
 use super::reach::Evidence;
 use super::scope::Region;
 use super::secrets::Secrets;
@@ -16,7 +16,7 @@ use crate::json::Node;
 #[derive(Default)]
 pub(super) struct Inspection {
     /// What hides its secrets, counted from its opening quote.
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: FewEdits,
     pub(super) has_secret: bool,
     /// Those of its secrets that must be noted again for each resource that has the string.
     pub(super) scoped_secrets: Vec<String>,
@@ -45,6 +45,7 @@ impl Inspection {
     ) -> Self {
         let text = string.as_str().unwrap_or_default();
         let (mut found, mut encoded, mut is_searched) = (Self::default(), Encoded::default(), true);
+        let mut edits = Vec::<Edit>::new();
         region.each_part(&text, |offset, part| {
             let searched = detect::inspect(level, part, &mut |range, detection| match detection {
                 Detection::Secret { text: secret, reason, is_encoded } => {
@@ -53,11 +54,11 @@ impl Inspection {
                         found.scoped_secrets.push(secret.to_owned());
                     }
                     let span = (offset + range.start..offset + range.end).into();
-                    let is_new = found.edits.last().is_none_or(|last| last.span != span);
+                    let is_new = edits.last().is_none_or(|last| last.span != span);
                     if let Some(tokenizer) = tokenizer.as_mut().filter(|_| is_new) {
                         let token =
                             tokenizer.of_text(if is_encoded { &part[range] } else { secret });
-                        found.edits.push(Edit::new(span, Replacement::Part(token), reason));
+                        edits.push(Edit::new(span, Replacement::Part(token), reason));
                     }
                 }
                 _ if tokenizer.is_none() => {}
@@ -70,10 +71,10 @@ impl Inspection {
             secrets.note_holder(string);
         }
         if let Some(tokenizer) = tokenizer.filter(|_| !is_searched) {
-            found.edits = vec![tokenizer.hide_unsearchable(string, &text)];
+            found.edits = [tokenizer.hide_unsearchable(string, &text)].into();
             return found;
         }
-        edit::respell(string, &mut found.edits);
+        found.edits = edit::respell(string, edits);
         found.encoded = (!encoded.is_empty()).then(|| Arc::new(encoded));
         found
     }

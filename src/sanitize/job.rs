@@ -71,7 +71,7 @@ impl<'a> Job<'a> {
         let hasher = RandomState::default();
         let threads = tuning.threads_for(size);
         let workspaces =
-            PerThread::new(tuning, size, || Workspace::new(key, size, threads, &hasher));
+            PerThread::new(tuning, size, || Workspace::new(key, threads, &hasher));
         Self { rules, selection, tuning, size, room, workspaces, hasher }
     }
 

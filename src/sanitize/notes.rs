@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::appearance;
 use super::detect::{self, Glance, Suspect, Telling};
-use super::edit::{Edit, Replacement};
+use super::edit::{self, Edit, Replacement};
 use super::inspection::{Encoded, Inspection};
 use super::job::{COUNT_EVERY, Job};
 use super::marks;
@@ -116,6 +116,9 @@ impl<'d> Notes<'d> {
             let region = self.search_later(identity, site.scope, false);
             self.detect(work, region, None, hidden.clone());
         }
+        if self.edits.len() > hidden.end {
+            edit::sort(&mut self.edits[first..]);
+        }
         Ok(is_steady)
     }
 
@@ -137,6 +140,7 @@ impl<'d> Notes<'d> {
     }
 
     /// Has `value` searched for copies, if it is written.
+    #[inline]
     pub(super) fn search_later(
         &mut self,
         value: Node<'d>,
@@ -145,7 +149,10 @@ impl<'d> Notes<'d> {
     ) -> Region {
         let region = Region { span: value.span(), scope, is_address };
         if self.is_written && value.span().len() > "false".len() {
-            self.regions.push(region);
+            match self.regions.last_mut() {
+                Some(last) if last.runs_into(region) => last.span = (last.span.start()..region.span.end()).into(),
+                _ => self.regions.push(region),
+            }
         }
         region
     }

@@ -16,7 +16,7 @@ pub(super) enum Scope {
     Resource(u32),
 }
 
-/// A value whose strings and keys are to be searched.
+/// A value whose strings and keys are to be searched, or some fields in a row of one resource.
 #[derive(Clone, Copy)]
 pub(super) struct Region {
     pub(super) span: Span,
@@ -26,6 +26,15 @@ pub(super) struct Region {
 }
 
 impl Region {
+    /// Whether `next` is the next field of the same resource, so that both can be searched as one.
+    #[inline]
+    pub(super) fn runs_into(self, next: Self) -> bool {
+        const LONGEST_KEY: &str = r#","before_sensitive":"#;
+        next.span.start().wrapping_sub(self.span.end()) <= LONGEST_KEY.len()
+            && self.scope == next.scope
+            && matches!(self.scope, Scope::Resource(_))
+    }
+
     /// Visits the parts of `text` that may be replaced, each with its offset.
     pub(super) fn each_part(self, text: &str, mut visit: impl FnMut(usize, &str)) {
         match self.is_address {

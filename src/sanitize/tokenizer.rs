@@ -15,9 +15,8 @@ pub(super) struct Tokenizer {
 }
 
 impl Tokenizer {
-    /// For `size` bytes of plan.
-    pub(super) fn new(key: &Key, size: usize) -> Self {
-        Self { key: key.clone(), texts: Cache::new(size), values: Cache::new(size) }
+    pub(super) fn new(key: &Key) -> Self {
+        Self { key: key.clone(), texts: Cache::default(), values: Cache::default() }
     }
 
     pub(super) fn of_value(&mut self, value: Node<'_>) -> Result<Token, JsonError> {

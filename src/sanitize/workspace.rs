@@ -25,13 +25,13 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    /// For one of `threads` that work on `size` bytes of plan.
-    pub(super) fn new(key: &Key, size: usize, threads: usize, hasher: &RandomState) -> Self {
+    /// For one of so many `threads`.
+    pub(super) fn new(key: &Key, threads: usize, hasher: &RandomState) -> Self {
         Self {
-            tokenizer: Tokenizer::new(key, size),
+            tokenizer: Tokenizer::new(key),
             secrets: Secrets::new(threads, hasher),
-            inspections: Cache::new(size),
-            masks: Cache::new(size / 4),
+            inspections: Cache::default(),
+            masks: Cache::default(),
             hits: Vec::new(),
         }
     }

@@ -12,7 +12,7 @@ use crate::json::Node;
 use crate::sanitize::appearance::is_attribute_name;
 use crate::sanitize::cache::Cache;
 use crate::sanitize::detect::{self, Algorithms, Detection, Digest, Quote};
-use crate::sanitize::edit::{self, Edit, Replacement};
+use crate::sanitize::edit::{self, Edit, FewEdits, Replacement};
 use crate::sanitize::inspection::Encoded;
 use crate::sanitize::job::Job;
 use crate::sanitize::notes::Notes;
@@ -38,7 +38,7 @@ pub(in crate::sanitize) struct Copies<'s> {
 
 /// The edits of recent strings, counted from the opening quote. They also depend on whether the
 /// string is an address, and on whether holders are noted.
-type Searched = Cache<(Way, Option<Audience>, bool, bool), Vec<Edit>>;
+type Searched = Cache<(Way, Option<Audience>, bool, bool), FewEdits>;
 
 /// How a string is searched.
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -81,7 +81,7 @@ impl<'s> Copies<'s> {
             digests: digests.into_iter().flatten().collect(),
             has_digests: !seen.is_empty(),
             exact: exact.into_iter().flatten().collect(),
-            searched: PerThread::new(job.tuning, job.size, || Cache::new(job.size)),
+            searched: PerThread::new(job.tuning, job.size, Cache::default),
         }
     }
 
@@ -239,11 +239,8 @@ impl Search<'_, '_> {
         let make = || {
             let text = string.as_str().unwrap_or_default();
             let edits = match search(&text, tokenizer) {
-                Some(mut edits) => {
-                    edit::respell(string, &mut edits);
-                    edits
-                }
-                None => vec![tokenizer.hide_unsearchable(string, &text)],
+                Some(edits) => edit::respell(string, edits),
+                None => [tokenizer.hide_unsearchable(string, &text)].into(),
             };
             if let Some(holders) = holders.as_mut().filter(|_| !edits.is_empty()) {
                 holders.note_holder(string);

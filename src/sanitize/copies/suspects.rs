@@ -58,11 +58,11 @@ fn each_visible(notes: &Notes<'_>, mut visit: impl FnMut(Range<usize>, Scope)) {
     let is_next_to = |a: &Region, b: &Region| {
         a.scope == b.scope && b.span.start().wrapping_sub(a.span.end()) < SMALL_GAP
     };
-    let (json, mut edits) = (notes.document.text().as_bytes(), Cursor::new(&notes.edits));
+    let mut edits = Cursor::new(&notes.edits);
     for regions in notes.regions.chunk_by(is_next_to) {
         let span = Span::from(regions[0].span.start()..regions[regions.len() - 1].span.end());
         let mut start = span.start();
-        for hidden in edits.within(span).iter().filter(|edit| !edit.leaves_a_rest(json)) {
+        for hidden in edits.within(span).iter().filter(|edit| !edit.leaves_a_rest()) {
             visit(start..hidden.span.start(), regions[0].scope);
             start = hidden.span.end().min(span.end());
         }

@@ -199,43 +199,46 @@ fn readable(bytes: &[u8]) -> String {
     text
 }
 
-/// For each digit of base64, a bit for each place in a group of four where it may stand in ASCII
-/// text. The top bit of each byte is clear there, which leaves most places only some of the digits.
-static FITS: [u8; 256] = {
-    let (mut fits, mut digit) = ([0; 256], 0);
-    while digit < 256 {
-        let value = VALUES[digit];
-        let first = matches!(value, 2 | 3 | 8..32);
-        let places = first as u8 | ((value & 8 == 0) as u8) << 1 | ((value & 2 == 0) as u8) << 2;
-        fits[digit] = if value < 64 { places | 8 } else { 0 };
-        digit += 1;
+/// For each digit of base64, a bit for each of the first places of an ASCII text's base64 where it
+/// cannot stand. The top bit of each byte is clear there, which leaves most places only some digits.
+static MISFITS: [u64; 256] = {
+    let (mut misfits, mut cell) = ([0; 256], 0);
+    while cell < 256 * SHORTEST_WORD {
+        let (value, place) = (VALUES[cell % 256], cell / 256);
+        let fits = match place % 4 {
+            0 => matches!(value, 2 | 3 | 8..32),
+            1 => value & 8 == 0,
+            2 => value & 2 == 0,
+            _ => true,
+        };
+        misfits[cell % 256] |= (!(fits && value < 64) as u64) << place;
+        cell += 1;
     }
-    fits
+    misfits
 };
 
 /// Whether these `digits` of base64 decode to ASCII text.
 #[inline]
 fn starts_as_text(digits: &[u8; SHORTEST_WORD]) -> bool {
-    (0..SHORTEST_WORD).all(|at| FITS[usize::from(digits[at])] >> (at % 4) & 1 == 1)
+    text_offsets(digits) != 0
 }
 
 /// A bit for each of the four offsets from which base64 `digits` decode to some ASCII text.
+#[inline]
 fn text_offsets(digits: &[u8]) -> u8 {
-    // `fits` has the places of the last sixteen digits, the earliest lowest. The shortest text is
-    // two whole groups and three digits, and may start at any of the first four.
-    const FIRST_PLACES: u64 = 0x1111_1111_1111_1111;
-    let (mut fits, mut offsets) = (0u64, 0);
-    let (fours, rest) = digits.as_chunks::<4>();
-    let mut last = [0; 4];
-    last.iter_mut().zip(rest).for_each(|(padded, &digit)| *padded = digit);
-    for four in fours.iter().chain([&last, &[0; 4]]) {
-        let next =
-            four.iter().rfold(0, |fits, &digit| fits << 4 | u64::from(FITS[usize::from(digit)]));
-        fits = fits >> 16 | next << 48;
-        // Where three digits in a row fit the first three places, and where a fourth does too.
-        let three = fits & fits >> 5 & fits >> 10 & FIRST_PLACES;
-        let whole = three & fits >> 15;
-        offsets |= whole & whole >> 16 & three >> 32;
+    const EVERY_FOURTH: u64 = 0x1111_1111_1111_1111;
+    // This is the shift-or search: bit `n` is clear if the last `n + 1` digits can start a text.
+    // Past the shortest text the bits only move on, and so tell where earlier ones ended.
+    let (mut state, mut offsets) = (u64::MAX, 0);
+    for chunk in digits.chunks(48) {
+        state = chunk.iter().fold(state, |state, &digit| state << 1 | MISFITS[usize::from(digit)]);
+        let ended = !state >> (SHORTEST_WORD - 1);
+        if ended == 0 {
+            continue;
+        }
+        for back in (0..4).filter(|back| ended & EVERY_FOURTH << back != 0) {
+            offsets |= 1 << (chunk.len().wrapping_sub(SHORTEST_WORD + back) % 4);
+        }
     }
-    (offsets & 1 | offsets >> 3 & 2 | offsets >> 6 & 4 | offsets >> 9 & 8) as u8
+    offsets
 }

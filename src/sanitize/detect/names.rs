@@ -122,9 +122,10 @@ pub(super) const STAGES: [&[u8]; 8] =
 /// How long the stage is that `text` starts with, its joiner included.
 pub(super) fn leading_stage(text: &[u8]) -> Option<usize> {
     let [b'_' | b'-', rest @ ..] = text else { return None };
+    let start = rest.first_chunk()?.map(|letter| letter | 0x20);
     for stage in STAGES {
-        if let Some((word, after)) = rest.split_at_checked(stage.len())
-            && word[0] | 0x20 == stage[0]
+        if stage.first_chunk::<2>() == Some(&start)
+            && let Some((word, after)) = rest.split_at_checked(stage.len())
             && word.eq_ignore_ascii_case(stage)
             && !after.first().is_some_and(u8::is_ascii_alphabetic)
         {
