@@ -4,6 +4,9 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
+#[cfg(target_env = "gnu")]
+const HUGE_PAGE: usize = 2 << 20;
+
 /// Gives each thread's heap huge pages, if a plan of `size` bytes is going to fill them.
 ///
 /// A process that has just started pays a page fault for each 4 KiB of heap, which comes to a
@@ -12,7 +15,6 @@ use std::alloc::{GlobalAlloc, Layout, System};
 pub fn prepare_for(size: usize) {
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-    const HUGE_PAGE: usize = 2 << 20;
     /// glibc serves no larger block from its heap.
     const LARGEST_BLOCK: usize = 32 << 20;
 
@@ -27,22 +29,32 @@ pub fn prepare_for(size: usize) {
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK as i32);
         libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX);
     }
-    // What is given back of a block stays in its thread's heap, and keeps the advice.
-    rayon::broadcast(|_| {
-        let layout = Layout::array::<u8>(share).expect("this is a small size");
-        // SAFETY: the size is not zero, the advice is for whole pages within the block and leaves
-        // their content alone, and the block is shrunk with its own layout.
-        unsafe {
-            let block = System.alloc(layout);
-            if !block.is_null() {
-                let skipped = block.align_offset(HUGE_PAGE);
-                let len = (share - skipped) / HUGE_PAGE * HUGE_PAGE;
-                libc::madvise(block.add(skipped).cast(), len, libc::MADV_HUGEPAGE);
-                // What comes before the first huge page is left taken, so that it is not used first.
-                std::hint::black_box(System.realloc(block, layout, skipped.max(1)));
-            }
+    // Waiting for the other threads to wake would take longer than the work.
+    rayon::spawn_broadcast(move |thread| {
+        if thread.index() != 0 {
+            advise(share);
         }
     });
+    advise(share);
+}
+
+/// Asks for huge pages for the next `share` bytes of this thread's heap. What is given back of a
+/// block stays in that heap, and keeps the advice.
+#[cfg(target_env = "gnu")]
+fn advise(share: usize) {
+    let layout = Layout::array::<u8>(share).expect("this is a small size");
+    // SAFETY: the size is not zero, the advice is for whole pages within the block and leaves
+    // their content alone, and the block is shrunk with its own layout.
+    unsafe {
+        let block = System.alloc(layout);
+        if !block.is_null() {
+            let skipped = block.align_offset(HUGE_PAGE);
+            let len = (share - skipped) / HUGE_PAGE * HUGE_PAGE;
+            libc::madvise(block.add(skipped).cast(), len, libc::MADV_HUGEPAGE);
+            // What comes before the first huge page is left taken, so that it is not used first.
+            std::hint::black_box(System.realloc(block, layout, skipped.max(1)));
+        }
+    }
 }
 
 #[global_allocator]

@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::endings::{self, BLOCK, ENDING, Window};
-use super::names::{self, STAGES};
+use super::names;
 use crate::json::bits::{Bits, Delay, Ripple};
 use crate::json::window;
 
@@ -118,7 +118,7 @@ impl Classes {
         self.in_word[block] = letters | signs | between(bytes, b'-', b'9');
         self.equals_signs[block] = bytes.simd_eq(b'=').to_bitmask();
         self.after_names[block] =
-            endings::after_names(simd, window) & !before_other_words(bytes, window);
+            endings::after_names(simd, window);
         self.after_landmarks[block] = endings::after_landmarks(simd, window);
     }
 
@@ -133,17 +133,6 @@ impl Classes {
         }
         None
     }
-}
-
-/// The joiners in `block` after which a word follows that is plainly no stage, as in `secret_id`.
-#[inline(always)]
-fn before_other_words<S: Simd>(block: u8x64<S>, window: &Window) -> u64 {
-    let next = u8x64::from_slice(block.simd, &window[ENDING + 1..]);
-    let mut others = (block.simd_eq(b'_') | block.simd_eq(b'-')).to_bitmask() & letters(next);
-    for stage in STAGES {
-        others &= !(next | LOWER).simd_eq(stage[0]).to_bitmask();
-    }
-    others
 }
 
 /// Follows runs of letters and words from one stripe into the next.

@@ -116,10 +116,11 @@ pub(super) const NAMES: &[(&str, Telling)] = &[
 ];
 
 /// Words that may follow a name without changing what it says, as in `DB_PASSWORD_PROD`.
-pub(super) const STAGES: [&[u8]; 8] =
+const STAGES: [&[u8]; 8] =
     [b"prod", b"production", b"staging", b"dev", b"development", b"test", b"qa", b"uat"];
 
 /// How long the stage is that `text` starts with, its joiner included.
+#[inline(always)]
 pub(super) fn leading_stage(text: &[u8]) -> Option<usize> {
     let [b'_' | b'-', rest @ ..] = text else { return None };
     let start = rest.first_chunk()?.map(|letter| letter | 0x20);
