@@ -129,7 +129,8 @@ impl<'p> Rope<'p> {
                     out.put_all([own, quoted]);
                 } else {
                     for (start, slice) in [(at, own), (at + own.len(), quoted)] {
-                        let within = |position: usize| position.saturating_sub(start).min(slice.len());
+                        let within =
+                            |position: usize| position.saturating_sub(start).min(slice.len());
                         out.put(&slice[within(range.start)..within(range.end)]);
                     }
                     if end >= range.end {

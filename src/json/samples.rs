@@ -43,9 +43,15 @@ impl<'d> Samples<'d> {
 
     /// Visits each sample that may be part of 16 bytes of one string, and where it is.
     #[inline(always)]
-    pub(crate) fn each(mut self, mut visit: impl FnMut(usize, [u8; SAMPLE])) {
-        dispatch!(self.document.level, simd => self.keep_those_in_long_strings(simd));
+    pub(crate) fn each(mut self, visit: impl FnMut(usize, [u8; SAMPLE])) {
+        dispatch!(self.document.level, simd => {
+            self.keep_those_in_long_strings(simd);
+            self.each_chosen(visit);
+        });
+    }
 
+    #[inline(always)]
+    fn each_chosen(&self, mut visit: impl FnMut(usize, [u8; SAMPLE])) {
         let (text, mut padded) = (self.document.text.as_bytes(), None);
         for (index, mut chosen) in self.chosen.iter().copied().enumerate() {
             let start = (self.first_stripe + index) * STRIPE;

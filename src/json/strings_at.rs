@@ -26,6 +26,12 @@ impl Document<'_> {
         })
     }
 
+    /// Where the first bracket, colon or comma outside strings is, from `at` on.
+    #[inline]
+    pub(crate) fn next_punctuation(&self, at: usize) -> usize {
+        self.punctuation.next(at)
+    }
+
     /// The string that stands right before the punctuation at `mark`, if one does.
     #[inline]
     fn string_before(&self, mark: usize) -> Option<Node<'_>> {

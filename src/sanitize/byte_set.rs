@@ -5,6 +5,7 @@ pub(super) struct ByteSet([bool; 256]);
 pub(super) const LOWERCASE: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyz");
 pub(super) const UPPERCASE: ByteSet = ByteSet::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 pub(super) const ALPHANUMERIC: ByteSet = LOWERCASE.and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
+pub(super) const HEXADECIMAL: ByteSet = ByteSet::of(b"0123456789abcdefABCDEF");
 pub(super) const WHITESPACE: ByteSet = ByteSet::of(b" \t\n\x0c\r");
 
 impl ByteSet {

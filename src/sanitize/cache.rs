@@ -32,14 +32,24 @@ struct Entry<Context, Value> {
 
 impl<Context, Value> Default for Cache<Context, Value> {
     fn default() -> Self {
-        Self { by_hash: HashTable::new(), entries: Vec::new(), texts: Vec::new(), hasher: RandomState::default() }
+        Self {
+            by_hash: HashTable::new(),
+            entries: Vec::new(),
+            texts: Vec::new(),
+            hasher: RandomState::default(),
+        }
     }
 }
 
 impl<Context: Copy + PartialEq + Hash, Value> Cache<Context, Value> {
     /// The value for `text` in `context`, which `make` works out unless it is known.
     #[inline]
-    pub(super) fn get(&mut self, text: &[u8], context: Context, make: impl FnOnce() -> Value) -> &Value {
+    pub(super) fn get(
+        &mut self,
+        text: &[u8],
+        context: Context,
+        make: impl FnOnce() -> Value,
+    ) -> &Value {
         let Self { by_hash, entries, texts, hasher } = self;
         let hash = hasher.hash_one((text, context));
         let is_it = |&at: &u16| {

@@ -83,7 +83,9 @@ pub(super) fn respell(string: Node<'_>, mut edits: Vec<Edit>) -> FewEdits {
     let mut locate = string::locator(spelled);
     for edit in &mut edits {
         edit.span = (1 + locate(edit.span.start())..1 + locate(edit.span.end())).into();
-        if let Replacement::Part(token) = edit.with && edit.span.len() == spelled.len() {
+        if let Replacement::Part(token) = edit.with
+            && edit.span.len() == spelled.len()
+        {
             edit.with = Replacement::Content(token);
         }
     }

@@ -70,8 +70,7 @@ impl<'a> Job<'a> {
     ) -> Self {
         let hasher = RandomState::default();
         let threads = tuning.threads_for(size);
-        let workspaces =
-            PerThread::new(tuning, size, || Workspace::new(key, threads, &hasher));
+        let workspaces = PerThread::new(tuning, size, || Workspace::new(key, threads, &hasher));
         Self { rules, selection, tuning, size, room, workspaces, hasher }
     }
 

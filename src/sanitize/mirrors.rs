@@ -4,7 +4,7 @@ use super::Reason;
 use super::follow::{self, Follower};
 use super::marks::Mark;
 use super::place::{ANY_TYPE, is_type};
-use super::target::{Hit, Step, Target};
+use super::target::{Hit, Target};
 
 /// How an attribute follows from others.
 enum Derivation {
@@ -58,8 +58,12 @@ pub(super) fn follow<'t, 'd: 't>(
     let hides_something = |name: &&str| {
         let Some(mark) = mark.member(name) else { return false };
         let mut hits = Vec::new();
-        Follower::through_values(mark, &attributes(targets(), &[name]), &mut hits);
-        !hits.is_empty()
+        targets().iter().filter(|target| target.is_value()).any(|value| {
+            value.each_member_named(&[name], |it| {
+                _ = Follower::through_values(mark, &[it], &mut hits)
+            });
+            !hits.is_empty()
+        })
     };
 
     for (types, derivation) in TABLE {
@@ -82,11 +86,7 @@ pub(super) fn follow<'t, 'd: 't>(
 fn attributes<'d>(targets: &[Target<'d>], names: &[&str]) -> Vec<Target<'d>> {
     let mut found = Vec::new();
     for target in targets {
-        target.each_inner(|step, inner| {
-            if matches!(&step, Step::Key(key) if names.contains(&&**key)) {
-                found.push(inner.because(Reason::Derived));
-            }
-        });
+        target.each_member_named(names, |member| found.push(member.because(Reason::Derived)));
     }
     found
 }

@@ -150,7 +150,9 @@ impl<'d> Notes<'d> {
         let region = Region { span: value.span(), scope, is_address };
         if self.is_written && value.span().len() > "false".len() {
             match self.regions.last_mut() {
-                Some(last) if last.runs_into(region) => last.span = (last.span.start()..region.span.end()).into(),
+                Some(last) if last.runs_into(region) => {
+                    last.span = (last.span.start()..region.span.end()).into()
+                }
                 _ => self.regions.push(region),
             }
         }

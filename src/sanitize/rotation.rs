@@ -134,7 +134,8 @@ impl<'a> Rotation<'a> {
             true
         });
         // Where another rule has found the same secret, its edit and its reason stay.
-        let edits = edit::respell(other, edits).into_iter().map(|edit| edit.moved(0, other.span().start()));
+        let edits =
+            edit::respell(other, edits).into_iter().map(|edit| edit.moved(0, other.span().start()));
         let own = within(self.edits, other.span());
         self.found.extend(
             edits.filter(|edit| own.binary_search_by_key(&edit.span, |it| it.span).is_err()),

@@ -12,6 +12,7 @@ use super::reach::{Evidence, Reach, SHORTEST};
 use super::scope::Scope;
 use super::secret_set::{Hash, SecretSet};
 use crate::json::{Document, Node, Span};
+use crate::tuning::prefetch;
 
 /// How deep a secret is taken apart: JSON in base64 in JSON, say.
 const MAX_DEPTH: usize = 4;
@@ -48,8 +49,14 @@ impl Secrets {
         &mut self,
         document: Option<&Document<'_>>,
     ) -> std::vec::IntoIter<SecretSet> {
-        let holders = std::mem::take(&mut self.holders).into_iter();
-        for text in holders.filter_map(|string| document?.node(string).as_str()) {
+        let holders = std::mem::take(&mut self.holders);
+        for (index, string) in holders.iter().enumerate() {
+            let Some(document) = document else { break };
+            holders
+                .get(index + 8)
+                .into_iter()
+                .for_each(|&later| prefetch(document.node(later).bytes()));
+            let text = document.node(*string).as_str().unwrap_or_default();
             self.add(&text, Evidence::HoldsOne, Scope::Outside);
             self.add_trimmed(&text, Evidence::HoldsOne, Scope::Outside);
         }

@@ -77,6 +77,23 @@ impl<'d> Target<'d> {
         }
     }
 
+    /// Visits those of the targets one step further in whose key is one of `names`.
+    #[inline]
+    pub(super) fn each_member_named(self, names: &[&str], mut visit: impl FnMut(Self)) {
+        let (Self::Value(node, _) | Self::Mask(node)) = self else {
+            return self.each_inner(|step, onward| {
+                if matches!(&step, Step::Key(key) if names.contains(&&**key)) {
+                    visit(onward);
+                }
+            });
+        };
+        for (key, member) in node.members() {
+            if names.iter().any(|name| key.is_str(name)) {
+                visit(self.moved_to(member));
+            }
+        }
+    }
+
     pub(super) fn is_value(self) -> bool {
         matches!(self, Self::Value(..))
     }

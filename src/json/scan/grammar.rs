@@ -5,6 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::planes::{Bytes, Planes, STRIPES};
+use super::utf8::Utf8;
 use crate::json::bits::{Bits, Delay, Ripple, Toggle, apart};
 use crate::json::index::Escapes;
 
@@ -29,7 +30,9 @@ pub(super) struct Grammar<S: Simd> {
     words: Words<S>,
     order: Order,
     faults: Bits<S>,
-    non_ascii: Bits<S>,
+    utf8: Utf8<S>,
+    /// Whether the last round had nothing but ASCII.
+    was_ascii: bool,
 }
 
 impl<S: Simd> Grammar<S> {
@@ -40,7 +43,8 @@ impl<S: Simd> Grammar<S> {
             words: Words::new(simd),
             order: Order { to_value: Ripple::PENDING, ..Order::default() },
             faults: Bits::splat(simd, 0),
-            non_ascii: Bits::splat(simd, 0),
+            utf8: Utf8::new(simd),
+            was_ascii: true,
         }
     }
 
@@ -55,7 +59,7 @@ impl<S: Simd> Grammar<S> {
         meanwhile: impl Fn(usize),
     ) {
         let none = Bits::splat(simd, 0);
-        self.non_ascii = none;
+        let mut non_ascii = none;
         let mut strings = [(none, none); STRIPES];
         apart(
             simd,
@@ -63,11 +67,24 @@ impl<S: Simd> Grammar<S> {
             || {
                 for (planes, strings) in round.iter().zip(&mut strings) {
                     let bytes = planes.bytes(simd);
-                    self.non_ascii |= bytes.bit(7);
+                    non_ascii |= bytes.bit(7);
                     *strings = self.strings.check(&bytes, &mut self.faults);
                 }
             },
         );
+
+        let is_ascii = non_ascii.simd_eq(0).all_true();
+        if !(std::mem::replace(&mut self.was_ascii, is_ascii) && is_ascii) {
+            apart(
+                simd,
+                #[inline(always)]
+                || {
+                    for planes in round {
+                        self.faults |= self.utf8.faults(&planes.bytes(simd));
+                    }
+                },
+            );
+        }
 
         let mut words = [(none, none); STRIPES];
         apart(
@@ -139,12 +156,6 @@ impl<S: Simd> Grammar<S> {
             has_unicode: has_unicode.simd_ne(0).any_true(),
             has_unusual: has_unusual.simd_ne(0).any_true(),
         }
-    }
-
-    /// Whether the last round had nothing but ASCII.
-    #[inline(always)]
-    pub(super) fn is_ascii(&self) -> bool {
-        self.non_ascii.simd_eq(0).all_true()
     }
 }
 

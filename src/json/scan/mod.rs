@@ -5,6 +5,7 @@
 mod grammar;
 mod nesting;
 mod planes;
+mod utf8;
 
 use std::ops::Range;
 
@@ -92,8 +93,6 @@ fn scan_piece<S: Simd>(
     let mut offsets = [0; ROUND + 8];
     let mut padded;
     let mut last_word = 0;
-    // Up to here the text is known to be UTF-8.
-    let mut checked = origin;
 
     // A prefetch does nothing for a page of a mapped file that has not been touched.
     std::hint::black_box(
@@ -101,7 +100,7 @@ fn scan_piece<S: Simd>(
     );
 
     // The piece is padded with spaces: back to the start of a word of the bitmap, and with at least
-    // one at the end, so that a number or a literal there is checked too.
+    // one at the end, so that a number, a literal or a character there is checked too.
     let first = origin - origin % WORD;
     for start in (first..end + 1).step_by(ROUND) {
         let round = match text[start..end].first_chunk().filter(|_| start >= origin) {
@@ -134,11 +133,6 @@ fn scan_piece<S: Simd>(
         if grammar.has_faults() {
             return None;
         }
-        if grammar.is_ascii() {
-            // No character reaches into a round of ASCII, so what came before it is whole.
-            is_utf8(&text[checked..start.max(checked)]).then_some(())?;
-            checked = end.min(start + ROUND);
-        }
         if start == first && origin != 0 {
             found.brackets[0][0] &= !(1 << (origin % WORD)); // The piece before has opened it.
         }
@@ -162,12 +156,7 @@ fn scan_piece<S: Simd>(
     piece.escapes = grammar.escapes();
     piece.locate(&nesting.containers);
     let scanned = Scanned { piece, nesting, last_byte: end - 1, last_word };
-    (is_utf8(&text[checked..end]) && !grammar.is_in_string()).then_some(scanned)
-}
-
-#[inline(always)]
-fn is_utf8(text: &[u8]) -> bool {
-    text.is_empty() || simdutf8::basic::from_utf8(text).is_ok()
+    (!grammar.is_in_string()).then_some(scanned)
 }
 
 /// Lists the set bits of a round. Few bytes of the bitmap have any, so those are picked out first.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::forms::Head;
 use crate::json::Samples;
+use crate::tuning::GOLDEN_RATIO;
 
 /// Finds heads of `HEAD` bytes. It may report text that is none, and never misses one.
 ///
@@ -86,10 +87,9 @@ impl Sieve<16, 8> {
         found: &mut impl FnMut(usize, &Head),
     ) {
         let samples = &self.samples.0[..];
-        assert!(!samples.is_empty());
         chosen.each(
             #[inline(always)]
-            |at, sample| {
+            move |at, sample| {
                 if Filter::may_hold(samples, u64::from_le_bytes(sample)) {
                     self.look_closer(json, at.saturating_sub(7)..at + 1, found);
                 }
@@ -107,17 +107,14 @@ fn number(bytes: &[u8]) -> u64 {
 
 #[inline]
 fn fold(head: &Head) -> u64 {
-    number(&head[..8]).wrapping_mul(MIXER).rotate_left(32) ^ number(&head[8..])
+    number(&head[..8]).wrapping_mul(GOLDEN_RATIO).rotate_left(32) ^ number(&head[8..])
 }
-
-/// The golden ratio's bits: multiplying by them stirs every bit of a number into its high ones.
-const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Words with three bits set, or now and then fewer.
 static PATTERNS: [u64; 1 << 10] = {
-    let (mut patterns, mut index, mut random) = ([0; 1 << 10], 0, MIXER);
+    let (mut patterns, mut index, mut random) = ([0; 1 << 10], 0, GOLDEN_RATIO);
     while index < patterns.len() {
-        random = random.wrapping_mul(MIXER).wrapping_add(1);
+        random = random.wrapping_mul(GOLDEN_RATIO).wrapping_add(1);
         patterns[index] = 1 << (random >> 58) | 1 << (random >> 52 & 63) | 1 << (random >> 46 & 63);
         index += 1;
     }
@@ -147,7 +144,7 @@ impl Filter {
 
     #[inline]
     fn locate(words: &[u64], item: u64) -> (usize, u64) {
-        let product = u128::from(item) * u128::from(MIXER);
+        let product = u128::from(item) * u128::from(GOLDEN_RATIO);
         let hash = (product >> 64) as u64 ^ product as u64;
         (hash as usize & (words.len() - 1), PATTERNS[(hash >> 54) as usize])
     }

@@ -11,6 +11,7 @@ use super::endings::{self, BLOCK, ENDING, Window};
 use super::names;
 use crate::json::bits::{Bits, Delay, Ripple};
 use crate::json::window;
+use crate::sanitize::byte_set::ALPHANUMERIC;
 
 /// The shortest word that is a clue: the base64 of eight bytes, without its padding.
 pub(super) const SHORTEST_WORD: usize = 11;
@@ -32,6 +33,13 @@ pub(super) enum Clue {
     Word(Range<usize>),
 }
 
+impl Clue {
+    pub(super) fn end(&self) -> usize {
+        let (Self::NameEnd(end) | Self::LandmarkEnd(end) | Self::Word(Range { end, .. })) = *self;
+        end
+    }
+}
+
 /// Visits the clues in a `range` of `text`. Those of one kind come in order. The bytes next to the
 /// range, if there are any, must be none that a name, a word or a landmark can end with.
 #[inline]
@@ -41,7 +49,7 @@ pub(super) fn each(level: Level, text: &[u8], range: Range<usize>, visit: &mut d
 
 /// Whether `byte` can be part of a [`Clue::Word`].
 pub(super) fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.' | b'/' | b'_')
+    const { &ALPHANUMERIC.and(b"+-./_") }.has(byte)
 }
 
 #[inline(always)]
@@ -117,8 +125,7 @@ impl Classes {
         self.alphanumeric[block] = letters | between(bytes, b'0', b'9');
         self.in_word[block] = letters | signs | between(bytes, b'-', b'9');
         self.equals_signs[block] = bytes.simd_eq(b'=').to_bitmask();
-        self.after_names[block] =
-            endings::after_names(simd, window);
+        self.after_names[block] = endings::after_names(simd, window);
         self.after_landmarks[block] = endings::after_landmarks(simd, window);
     }
 

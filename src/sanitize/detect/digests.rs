@@ -8,6 +8,8 @@ use std::ops::Range;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
 use sha2::Digest as _;
 
+use crate::sanitize::byte_set::{ALPHANUMERIC, HEXADECIMAL};
+
 /// How much of a digest is kept: all of the shortest.
 const KEPT: usize = 16;
 
@@ -64,14 +66,14 @@ pub(super) fn each(word: &str, padding: usize, mut visit: impl FnMut(Range<usize
         }
     }
     // Hexadecimal of the shortest length covers a whole one of these blocks.
-    let is_hex = |block: &[u8; KEPT]| block.iter().all(u8::is_ascii_hexdigit);
-    if word.len() < 2 * KEPT || !word.as_bytes().as_chunks().0.iter().any(is_hex) {
+    let is_hex = |digits: &[u8]| const { &HEXADECIMAL }.run_in(digits) == digits.len();
+    if word.len() < 2 * KEPT || !word.as_bytes().chunks_exact(KEPT).any(is_hex) {
         return;
     }
     let mut from = 0;
-    for stretch in word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+    for stretch in word.as_bytes().split(|&byte| !const { &ALPHANUMERIC }.has(byte)) {
         if let Some(algorithm) = ALGORITHMS.iter().position(|row| 2 * row.len == stretch.len())
-            && stretch.iter().all(u8::is_ascii_hexdigit)
+            && is_hex(stretch)
         {
             let mut bytes = super::encodings::from_hex(stretch);
             let start = std::array::from_fn(|_| bytes.next().unwrap_or_default());

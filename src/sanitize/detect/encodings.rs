@@ -151,7 +151,8 @@ fn from_base64(text: &[u8]) -> Option<Vec<u8>> {
 
 /// The bytes that hexadecimal `digits` stand for.
 pub(super) fn from_hex(digits: &[u8]) -> impl Iterator<Item = u8> {
-    let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+    // A letter of either case has bit 6, and counts from one in its low bits.
+    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
     digits.as_chunks().0.iter().map(move |&[high, low]| value(high) << 4 | value(low))
 }
 
@@ -220,7 +221,7 @@ static MISFITS: [u64; 256] = {
 /// Whether these `digits` of base64 decode to ASCII text.
 #[inline]
 fn starts_as_text(digits: &[u8; SHORTEST_WORD]) -> bool {
-    text_offsets(digits) != 0
+    (0..SHORTEST_WORD).all(|at| MISFITS[usize::from(digits[at])] >> at & 1 == 0)
 }
 
 /// A bit for each of the four offsets from which base64 `digits` decode to some ASCII text.

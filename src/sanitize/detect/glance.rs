@@ -12,6 +12,7 @@ use super::encodings::SHORTEST_LINE;
 use super::names::{self, Telling};
 use super::text;
 use crate::json::Node;
+use crate::tuning::GOLDEN_RATIO;
 
 /// How many dull words are remembered. An id or an ARN mostly stands several times in a resource.
 const REMEMBERED: usize = 64;
@@ -33,12 +34,16 @@ impl<'d> Glance<'d> {
     pub(super) fn clues_in(&mut self, value: Node<'d>) -> &[usize] {
         let (json, range) = (value.document().text(), value.span().range());
         self.clues.clear();
+        // The rest of the last string that is going to be read, where further clues add nothing.
+        let mut suspect = 0..0;
         clues::each(self.level, json.as_bytes(), range.clone(), &mut |clue| match clue {
+            _ if suspect.contains(&clue.end()) => {}
             Clue::NameEnd(end) if is_dull_name(json, end) => {}
-            Clue::Word(word) if self.is_dull_word(json, word.clone()) => {}
+            Clue::Word(ref word) if self.is_dull_word(json, word.clone()) => {}
             Clue::NameEnd(end) if json.as_bytes().get(end) == Some(&b'"') => self.clues.push(end),
-            Clue::NameEnd(end) | Clue::LandmarkEnd(end) | Clue::Word(Range { end, .. }) => {
-                self.clues.push(end - 1)
+            _ => {
+                self.clues.push(clue.end() - 1);
+                suspect = clue.end()..value.document().next_punctuation(clue.end() - 1);
             }
         });
         value.document().find_optional_escapes(range, false, &mut self.clues);
@@ -56,7 +61,7 @@ impl<'d> Glance<'d> {
             return text::is_dull(self.level, json, range);
         }
         let ending = word.last_chunk().copied().map_or(0, u64::from_le_bytes);
-        let hash = (ending ^ word.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash = (ending ^ word.len() as u64).wrapping_mul(GOLDEN_RATIO);
         let known = &mut self.dull_words[(hash >> (64 - REMEMBERED.ilog2())) as usize];
         let is_dull = *known == word || text::is_dull(self.level, json, range);
         if is_dull {
