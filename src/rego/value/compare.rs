@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Array, Doubt, Object, Refinement, Types, Value};
-use crate::eval::budget::{Budget, Exhausted};
+use crate::eval::budget::Budget;
 use crate::eval::hidden::Truth;
 use crate::rego::strings;
 
@@ -123,7 +123,7 @@ fn all_equal<'a>(pairs: impl Iterator<Item = (Value<'a>, Value<'a>)>, budget: &B
 
 /// Orders values, and notes whether the real ones could be in another order.
 pub(in crate::rego) struct Comparer<'c, 'a> {
-    budget: &'c Budget,
+    pub(super) budget: &'c Budget,
     /// The first hidden value on which an answer rested.
     pub doubt: Option<Doubt<'a>>,
 }
@@ -200,32 +200,5 @@ impl<'c, 'a> Comparer<'c, 'a> {
                 (a, b) => return a.is_some().cmp(&b.is_some()),
             }
         }
-    }
-
-    /// A stable merge sort. The standard library's cannot be left when the budget runs out.
-    pub fn sort<T>(
-        &mut self,
-        items: Vec<T>,
-        key: impl Fn(&T) -> &Value<'a>,
-    ) -> Result<Vec<T>, Exhausted> {
-        let (mut order, mut merged): (Vec<_>, _) = ((0..items.len()).collect(), Vec::new());
-        let mut width = 1;
-        while width < items.len() {
-            for pair in order.chunks(2 * width) {
-                let (mut left, mut right) = pair.split_at(width.min(pair.len()));
-                while let ([a, after_a @ ..], [b, after_b @ ..]) = (left, right) {
-                    let is_in_order = self.compare(key(&items[*a]), key(&items[*b])).is_le();
-                    merged.push(if is_in_order { *a } else { *b });
-                    (left, right) = if is_in_order { (after_a, right) } else { (left, after_b) };
-                }
-                merged.extend(left.iter().chain(right));
-                self.budget.spend(0)?;
-            }
-            std::mem::swap(&mut order, &mut merged);
-            merged.clear();
-            width *= 2;
-        }
-        let mut items: Vec<_> = items.into_iter().map(Some).collect();
-        Ok(order.into_iter().filter_map(|at| items[at].take()).collect())
     }
 }

@@ -20,6 +20,7 @@ mod model;
 mod read;
 mod refined;
 mod render;
+mod sort;
 mod stop;
 mod text;
 mod types;

@@ -85,10 +85,11 @@ impl Args {
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let (more_policies, plans) = args.more_policies_and_plans();
-    let mut checker = Checker::prepare(args, &more_policies);
+    // Freeing many policies or thousands of findings one by one would only delay the exit.
+    let checker = Box::leak(Box::new(Checker::prepare(args, &more_policies)));
     let (checked, changes): (Vec<_>, Vec<_>) = (Plan::all(&plans).iter())
         .map(|plan| {
-            let outcome = match &mut checker {
+            let outcome = match checker {
                 Ok(checker) => checker.check(plan).map_err(told),
                 Err(evaluation) => Err(evaluation.clone()),
             };
@@ -98,7 +99,6 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
         })
         .unzip();
     let policies = checker.as_ref().map_or(&[][..], |checker| checker.policies.policies());
-    // Freeing thousands of findings one by one would only delay the exit.
     args.reports.write(policies, checked.leak(), changes.leak())
 }
 
