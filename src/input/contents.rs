@@ -50,7 +50,6 @@ impl Assemble for Contents<'_> {
     }
 
     fn write(&self, part: &Part, out: &mut impl Sink) -> Result<(), Error> {
-        let edited = self.redaction.plan(self.plan);
         match *part {
             Part::Opening => {
                 out.put(br#"{"zenfra":"#);
@@ -58,6 +57,7 @@ impl Assemble for Contents<'_> {
                 layout::open_terraform(self.plan, out);
             }
             Part::Changes(run) => {
+                let edited = self.redaction.run(run, self.plan);
                 let (mut narrow, mut narrow_ahead) = (edited.in_turn(), edited.in_turn());
                 let changes = &self.redaction.changes[run];
                 for (index, change) in changes.iter().enumerate() {

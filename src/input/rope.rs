@@ -8,7 +8,7 @@ use crate::source::Buffer;
 use crate::tuning::{AHEAD, Tuning, prefetch};
 
 /// A shorter stretch of the plan is copied rather than pointed at.
-const SHORTEST_QUOTE: usize = 96;
+const SHORTEST_QUOTE: usize = 160;
 
 /// How far ahead a reader asks for the text of a quotation.
 const QUOTES_AHEAD: usize = 8;

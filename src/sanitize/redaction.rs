@@ -1,9 +1,10 @@
 //! Takes a plan and its reports through the steps, and gathers the edits.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use super::copies::Copies;
-use super::edit::{self, Edit, Edited, within};
+use super::edit::{self, Cursor, Edit, Edited, within};
 use super::notes::{Echo, Notes};
 use super::secret_set::SecretSet;
 use super::survey::{self, Batch};
@@ -11,7 +12,7 @@ use super::target::Target;
 use super::token::Token;
 use super::workspace::Workspace;
 use super::{Explanation, Job, Place, Reason, Selection, rotation};
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, Span};
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
 
 /// All that is to be replaced in a plan and its reports.
@@ -23,7 +24,10 @@ pub(crate) struct Redaction {
     pub(crate) left_out: BTreeSet<String>,
     /// The tokens of values that have keys like those of the plan's own records.
     pub(crate) lookalikes: BTreeSet<Token>,
-    edits: Vec<Edit>,
+    /// The edits of each run of `changes`, and then those of the other sections.
+    edits: Vec<Vec<Edit>>,
+    /// The same in one list, once that is needed.
+    joined: OnceLock<Vec<Edit>>,
     reports: Vec<Vec<Edit>>,
 }
 
@@ -72,11 +76,11 @@ impl Redaction {
 
         let all = || changes.iter().chain(&others);
         let written = all().filter(|batch| batch.notes.is_written);
-        let mut edits = job.tuning.run(job.size, written, |it| with_echoes(it, &changes)).concat();
-        edits.sort_by_key(|edit| edit.span);
+        let edits = job.tuning.run(job.size, written, |it| with_echoes(it, &changes));
         Ok(Some(Self {
             delta,
             edits,
+            joined: OnceLock::new(),
             lookalikes: all().flat_map(|batch| &batch.notes.lookalikes).copied().collect(),
             left_out: all().flat_map(|batch| &batch.left_out).cloned().collect(),
             changes: changes.into_iter().map(|batch| batch.changes).collect(),
@@ -86,7 +90,17 @@ impl Redaction {
 
     /// The plan with its edits.
     pub(crate) fn plan<'a>(&'a self, plan: &Plan<'a>) -> Edited<'a> {
-        Edited { document: plan.root.document(), edits: &self.edits }
+        let edits = self.joined.get_or_init(|| {
+            let mut edits = self.edits.concat();
+            edits.sort_by_key(|edit| edit.span);
+            edits
+        });
+        Edited { document: plan.root.document(), edits }
+    }
+
+    /// The plan with only the edits of one `run` of changes.
+    pub(crate) fn run<'a>(&'a self, run: usize, plan: &Plan<'a>) -> Edited<'a> {
+        Edited { document: plan.root.document(), edits: &self.edits[run] }
     }
 
     /// The report that came at `index` with its edits.
@@ -170,14 +184,20 @@ fn search<'a, 'd: 'a>(
 
 /// The edits of `batch`, with those that its echoes repeat from itself or from one of `changes`.
 fn with_echoes(batch: &Batch<'_>, changes: &[Batch<'_>]) -> Vec<Edit> {
-    let mut edits = batch.notes.edits.clone();
+    let (mut edits, mut own) = (batch.notes.edits.clone(), Cursor::new(&batch.notes.edits));
+    let has = |it: &Batch<'_>, span: Span| {
+        it.changes.first().zip(it.changes.last()).is_some_and(|(first, last)| {
+            (first.span.start()..last.span.end()).contains(&span.start())
+        })
+    };
     for &Echo { of, at } in &batch.notes.echoes {
         let is_earlier =
             |it: &Batch<'_>| it.changes.last().is_some_and(|last| last.span.end() <= of.start());
-        let holder = changes.get(changes.partition_point(is_earlier));
-        let holder = holder
-            .filter(|it| it.changes.first().is_some_and(|first| first.span.start() < of.start()));
-        let repeated = within(&holder.unwrap_or(batch).notes.edits, of);
+        let holder = (!has(batch, of)).then(|| changes.get(changes.partition_point(is_earlier)));
+        let repeated = match holder.flatten().filter(|it| has(it, of)) {
+            Some(holder) => within(&holder.notes.edits, of),
+            None => own.within(of),
+        };
         edits.extend(repeated.iter().map(|edit| edit.moved(of.start(), at.start())));
     }
     if edits.len() > batch.notes.edits.len() {

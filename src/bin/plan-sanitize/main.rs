@@ -69,6 +69,7 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
+    failure::exit_on_panic();
     let arguments = match Cli::command().try_get_matches() {
         Ok(arguments) => arguments,
         Err(help) if !help.use_stderr() => help.exit(),

@@ -3,6 +3,7 @@
 //! Only a name's last words count. `db_password` holds a password, while `password_length`,
 //! `secret_id`, `http_tokens` and `token_endpoint` hold what policies need to read.
 
+use crate::json::Node;
 use crate::sanitize::appearance::{self, Ordinary};
 
 /// How much a name says about its value.
@@ -214,11 +215,20 @@ pub(in crate::sanitize) fn is_value_of_pair(key: &str) -> bool {
     ends_with(key, "value") || ends_with(key, "values")
 }
 
+/// The same for a key of the plan, which its last bytes mostly rule out.
+#[inline(always)]
+pub(super) fn spells_value_of_pair(key: Node<'_>) -> bool {
+    // As escapes, `e` and `s` end in 5 and 3, in either case.
+    let may_be =
+        matches!(key.bytes(), [.., last, b'"'] if matches!(last | 0x20, b'e' | b's' | b'3' | b'5'));
+    may_be && key.as_str().is_some_and(|key| is_value_of_pair(&key))
+}
+
 #[inline(always)]
 fn ends_with(key: &str, word: &str) -> bool {
-    key.len()
-        .checked_sub(word.len())
-        .is_some_and(|at| key.as_bytes()[at..].eq_ignore_ascii_case(word.as_bytes()))
+    let end = key.as_bytes().get(key.len().wrapping_sub(word.len())..).unwrap_or_default();
+    end.len() == word.len()
+        && end.iter().zip(word.bytes()).all(|(own, letter)| own | 0x20 == letter)
 }
 
 /// The rows of [`NAMES`] as a tree of their letters, from the last to the first.

@@ -94,9 +94,7 @@ fn pairs<'d>(
     };
     let Some(telling) = own else { return };
     for (key, member) in container.members() {
-        if matches!(member.kind(), Kind::String | Kind::Array)
-            && key.as_str().is_some_and(|key| names::is_value_of_pair(&key))
-        {
+        if names::spells_value_of_pair(key) {
             let strings = [member].into_iter().chain(member.elements()).filter(|it| it.is_string());
             strings.for_each(|string| visit(Suspect::Named(string, telling)));
         }
