@@ -86,3 +86,41 @@ impl<'d> Samples<'d> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::json::MAX_DEPTH;
+    use crate::tuning::Tuning;
+
+    fn samples_of(text: &str, tuning: &Tuning) -> Vec<usize> {
+        let document = Document::parse_with(text.as_bytes(), MAX_DEPTH, tuning).unwrap();
+        let (mut samples, mut found) = (Samples::none(&document, 0..text.len()), Vec::new());
+        samples.add(0..text.len());
+        samples.each(|at, sample| {
+            assert_eq!(sample, text.as_bytes()[at..at + SAMPLE]);
+            found.push(at);
+        });
+        found
+    }
+
+    #[test]
+    fn any_sixteen_bytes_of_a_string_have_a_sample_and_short_strings_have_none() {
+        for tuning in Tuning::all() {
+            for numbers in (0..8).chain(STRIPE / 2 - 24..STRIPE / 2 + 8) {
+                for (first, len) in
+                    [1, 10].into_iter().flat_map(|it| [(it, 16), (it, 27), (it, 1100)])
+                {
+                    let before = format!("[{first},{}\"", "1,".repeat(numbers));
+                    let text = format!("{before}{}\",\"short\",\"also short\"]", "x".repeat(len));
+                    let (found, start) = (samples_of(&text, &tuning), before.len());
+                    for head in start..=start + len - 16 {
+                        let is_in_head = |at: &usize| (head..head + SAMPLE).contains(at);
+                        assert!(found.iter().any(is_in_head), "{head} in {start}, {len}");
+                    }
+                    assert!(found.iter().all(|at| (start - 1..start + len).contains(at)));
+                }
+            }
+        }
+    }
+}

@@ -75,3 +75,27 @@ impl<Context: Copy + PartialEq + Hash, Value> Cache<Context, Value> {
         &entries[at].value
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_text_gets_its_own_value_however_full_the_cache_is() {
+        let (mut cache, mut random) = (Cache::default(), fastrand::Rng::with_seed(1));
+        let (mut made, rounds) = (0, 8 * MAX_ENTRIES);
+        for round in 0..rounds {
+            let (number, context) = (random.usize(..MAX_ENTRIES), random.bool());
+            let len = if round % 1000 == 0 { MAX_BYTES + round % 3 - 1 } else { number % 300 };
+            let mut text = number.to_string().into_bytes();
+            text.resize(len.max(text.len()), b'.');
+            let make = || {
+                made += 1;
+                (number, text.len(), context)
+            };
+            assert_eq!(*cache.get(&text, context, make), (number, text.len(), context));
+            assert!(cache.entries.len() <= MAX_ENTRIES && cache.texts.len() <= MAX_BYTES);
+        }
+        assert!(made < rounds, "nothing was remembered");
+    }
+}

@@ -14,6 +14,7 @@ pub(super) struct Follower<'m, 'h> {
 
 impl<'m, 'h> Follower<'m, 'h> {
     /// Follows `mark` through the values among `targets`.
+    #[inline]
     pub(super) fn through_values(
         mark: Mark<'m>,
         targets: &[Target<'_>],
@@ -27,6 +28,7 @@ impl<'m, 'h> Follower<'m, 'h> {
         follower
     }
 
+    #[inline]
     pub(super) fn has_met_misfit(&self) -> bool {
         !self.misfits.is_empty()
     }

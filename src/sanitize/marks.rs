@@ -45,10 +45,12 @@ impl Marks {
     }
 
     /// `None` if the mask marks nothing.
+    #[inline]
     pub(super) fn root(&self) -> Option<Mark<'_>> {
         self.at(self.root)
     }
 
+    #[inline]
     fn at(&self, id: Id) -> Option<Mark<'_>> {
         (id != UNMARKED).then_some(Mark { marks: self, id })
     }
@@ -131,16 +133,19 @@ pub(super) struct Mark<'m> {
 }
 
 impl<'m> Mark<'m> {
+    #[inline]
     pub(super) fn is_whole(self) -> bool {
         self.id == WHOLE
     }
 
     /// Whether it marks only such items as a value of this `kind` can have.
+    #[inline]
     pub(super) fn fits(self, kind: Kind) -> bool {
         let Fork { members, elements, .. } = self.fork();
         (members.is_empty() || kind == Kind::Object) && (elements.is_empty() || kind == Kind::Array)
     }
 
+    #[inline]
     pub(super) fn member(self, key: &str) -> Option<Self> {
         let members = &self.marks.members[self.fork().members.range()];
         let own_rank = |own: Span| (own.len(), &self.marks.keys.as_bytes()[own.range()]);
@@ -160,6 +165,7 @@ impl<'m> Mark<'m> {
     }
 
     /// The marks of the elements, up to the last that has one.
+    #[inline]
     pub(super) fn elements(self) -> impl Iterator<Item = Option<Self>> {
         self.marks.elements[self.fork().elements.range()].iter().map(|&id| self.marks.at(id))
     }
@@ -190,10 +196,12 @@ pub(super) fn holds_true(mask: Node<'_>) -> bool {
     holds
 }
 
+#[inline]
 fn may_lead_to_mark(mask: Node<'_>) -> bool {
     mask.span().len() >= "[true]".len()
 }
 
+#[inline]
 fn is_true(mask: Node<'_>) -> bool {
     mask.bytes() == b"true"
 }

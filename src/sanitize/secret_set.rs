@@ -74,6 +74,7 @@ impl Secret {
     }
 
     /// Adds the places that `reach` stands for to those where it is sought. It was found in `scope`.
+    #[inline]
     pub(super) fn widen(&mut self, reach: Reach, evidence: Evidence, scope: Scope) {
         match reach {
             Reach::Everywhere if evidence == Evidence::KeyLine => self.is_key_line = true,
@@ -134,17 +135,20 @@ impl SecretSet {
         });
     }
 
+    #[inline]
     fn position(&self, hash: Hash, text: &str) -> Option<usize> {
         let text_at = |at: u32| &self.texts.as_bytes()[self.list[at as usize].text.clone()];
         let is_it = |&(at, other): &(u32, Hash)| other == hash && text_at(at) == text.as_bytes();
         self.by_text.find(hash.widened(), is_it).map(|&(at, _)| at as usize)
     }
 
+    #[inline]
     pub(super) fn find(&self, hash: Hash, text: &str) -> Option<&Secret> {
         self.position(hash, text).map(|at| &self.list[at])
     }
 
     /// The secret that has `text`. A new one is not yet sought anywhere.
+    #[inline]
     pub(super) fn entry(&mut self, hash: Hash, text: &str) -> &mut Secret {
         let at = self.position(hash, text).unwrap_or_else(|| {
             let (at, start) = (self.list.len(), self.texts.len());

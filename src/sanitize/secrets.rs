@@ -35,11 +35,13 @@ impl Secrets {
 
     /// Notes a secret, and the secrets that it is made of. Tells whether `scope` mattered: if not,
     /// noting it in another scope would add nothing.
+    #[inline]
     pub(super) fn note(&mut self, text: &str, evidence: Evidence, scope: Scope) -> bool {
         self.note_at(0, text, evidence, scope)
     }
 
     /// Notes a `string` that holds a secret, so that its digest would give that away.
+    #[inline]
     pub(super) fn note_holder(&mut self, string: Node<'_>) {
         self.holders.push(string.span());
     }

@@ -65,12 +65,14 @@ impl<'d> Site<'_, 'd> {
     }
 
     /// Whether both sides are the same, masks too, as in a change that changes nothing.
+    #[inline]
     pub(super) fn is_steady(&self) -> bool {
         let are_same = |[a, b]: [Option<Node<'_>>; 2]| a.map(Node::bytes) == b.map(Node::bytes);
         self.values[0].is_some() && are_same(self.values) && are_same(self.masks)
     }
 
     /// The distinct masks that may have a mark, as `read` gives them. Most resources have none.
+    #[inline]
     pub(super) fn marking_masks(&self, mut read: impl FnMut(Node<'d>) -> Arc<Marks>) -> Masks<'d> {
         let mut masks = Masks::new();
         for mask in [self.masks, self.borrowed].as_flattened().iter().flatten().copied() {
@@ -84,6 +86,7 @@ impl<'d> Site<'_, 'd> {
     }
 
     /// Adds to `hits` the places that `masks` mark, in the order of the text.
+    #[inline]
     pub(super) fn add_marked(&self, masks: &Masks<'d>, rules: &Rules, hits: &mut Vec<Hit>) {
         for (mask, marks) in masks {
             let Some(mark) = marks.root() else { continue };
@@ -112,6 +115,7 @@ impl<'d> Site<'_, 'd> {
     }
 
     /// Adds to `hits` what providers derive from the marked values, and what the user has named.
+    #[inline]
     pub(super) fn add_derived(&self, masks: &Masks<'d>, rules: &Rules, hits: &mut Vec<Hit>) {
         if !matches!(self.scope, Scope::Resource(_)) {
             return;
@@ -137,6 +141,7 @@ impl<'d> Site<'_, 'd> {
     }
 
     /// The values, to be hidden for the reason of their side.
+    #[inline]
     fn value_targets(&self, reasons: [Reason; 2]) -> SmallVec<[Target<'d>; 4]> {
         let mut targets = SmallVec::new();
         for (side, reason) in reasons.into_iter().enumerate() {
@@ -148,6 +153,7 @@ impl<'d> Site<'_, 'd> {
     }
 
     /// What repeats the keys of the values: `masks`, the unknowns and the paths.
+    #[inline]
     fn other_targets(
         &self,
         [before, after]: [Option<Node<'d>>; 2],
@@ -158,6 +164,7 @@ impl<'d> Site<'_, 'd> {
 }
 
 /// Sorts `hits`, and drops those that lie in another. Of equal ones the plainest reason stays.
+#[inline]
 fn keep_outermost(hits: &mut Vec<Hit>) {
     hits.sort_unstable_by_key(|hit| (hit.span.start(), Reverse(hit.span.end()), hit.effect));
     hits.dedup_by(|later, first| later.span.start() < first.span.end());

@@ -94,6 +94,7 @@ impl<'d> Target<'d> {
         }
     }
 
+    #[inline]
     pub(super) fn is_value(self) -> bool {
         matches!(self, Self::Value(..))
     }
@@ -107,6 +108,7 @@ impl<'d> Target<'d> {
     }
 
     /// Hides the place where this stands. A null has nothing to hide, and stays.
+    #[inline]
     pub(super) fn hide(self, hits: &mut Vec<Hit>) {
         let (span, effect) = match self {
             Self::Value(value, reason) if !value.is_null() => (value.span(), Effect::Hide(reason)),
@@ -120,6 +122,7 @@ impl<'d> Target<'d> {
         hits.push(Hit { span, effect });
     }
 
+    #[inline]
     pub(super) fn moved_to(self, node: Node<'d>) -> Self {
         match self {
             Self::Value(_, reason) => Self::Value(node, reason),

@@ -32,6 +32,7 @@ pub(super) fn hex_digits(byte: u8) -> [u8; 2] {
 }
 
 /// Whether `text` is one token and nothing else.
+#[inline]
 pub(crate) fn is_token(text: &str) -> bool {
     let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
     text.len() == TOKEN_LEN

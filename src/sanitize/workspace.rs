@@ -36,6 +36,7 @@ impl Workspace {
         }
     }
 
+    #[inline]
     pub(super) fn marks_of(&mut self, mask: Node<'_>) -> Arc<Marks> {
         Arc::clone(self.masks.get(mask.bytes(), (), || Arc::new(Marks::of(mask))))
     }

@@ -28,15 +28,16 @@ fn sanitized(value: &Value) -> Value {
     input["terraform"]["resource_changes"][0]["change"]["after"].take()
 }
 
-/// Checks each text wherever in a block of the scan for clues it may start.
+/// Checks each text wherever in a block of the scan for clues it may start, and across the end of a stripe.
 #[track_caller]
 fn assert_texts(templates: &[&str]) {
+    let indents = || (0..64).chain(448..512);
     for template in templates {
         let [plain, hidden] = sides(template).map(|text| {
-            Value::from_iter((0..64).map(|indent| format!("{}\n{text}", "~".repeat(indent))))
+            Value::from_iter(indents().map(|indent| format!("{}\n{text}", "~".repeat(indent))))
         });
         let actual = sanitized(&plain);
-        (0..64).for_each(|indent| assert_eq!(actual[indent], hidden[indent], "{template}"));
+        (0..indents().count()).for_each(|at| assert_eq!(actual[at], hidden[at], "{template}"));
     }
 }
 

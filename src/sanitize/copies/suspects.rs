@@ -22,10 +22,9 @@ const LOOKUPS: usize = 64;
 /// order. An optional escape could hide a head, and so counts as one.
 pub(super) fn positions(dictionary: &Dictionary<'_>, notes: &Notes<'_>) -> Vec<usize> {
     let (document, json) = (notes.document, notes.document.text().as_bytes());
-    let Some((first, last)) = notes.regions.first().zip(notes.regions.last()) else {
-        return Vec::new();
-    };
-    let mut samples = Samples::none(document, first.span.start()..last.span.end());
+    let start = notes.regions.first().map_or(0, |first| first.span.start());
+    let end = notes.regions.iter().map(|region| region.span.end()).max().unwrap_or(0);
+    let mut samples = Samples::none(document, start..end);
     let mut heads = Lookups {
         dictionary,
         json,

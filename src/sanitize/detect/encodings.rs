@@ -44,6 +44,7 @@ const VALUES: [u8; 256] = {
 
 /// Where the word of `len` bytes that ends at `end` really ends, if it is the first line of base64
 /// that goes on in the next lines.
+#[inline]
 pub(super) fn end_of_lines(text: &str, mut end: usize, mut len: usize) -> usize {
     while len >= SHORTEST_LINE && len.is_multiple_of(4) && text[end..].starts_with(['\r', '\n']) {
         let next = text[end..].trim_ascii_start();
@@ -58,6 +59,7 @@ pub(super) fn end_of_lines(text: &str, mut end: usize, mut len: usize) -> usize 
 }
 
 /// The text that all of `word` encodes, if it does. `padding` equals signs follow it.
+#[inline]
 pub(in crate::sanitize) fn decode_whole(
     word: &str,
     padding: usize,
@@ -93,6 +95,7 @@ pub(super) struct Decoded {
 }
 
 /// Reads the whole of `word`, or else any part of it that can be read.
+#[inline]
 pub(super) fn decode(
     word: &str,
     padding: usize,

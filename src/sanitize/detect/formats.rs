@@ -85,6 +85,7 @@ static ROWS_BY_BYTE: [[u64; 256]; 2] = {
 };
 
 /// Visits the prefixed keys in `word`. One starts where the word does or after one of its signs.
+#[inline]
 pub(super) fn each_key(word: &str, mut visit: impl FnMut(Range<usize>)) {
     let (bytes, mut start) = (word.as_bytes(), 0);
     while start + SHORTEST_KEY <= bytes.len() {

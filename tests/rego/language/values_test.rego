@@ -55,3 +55,19 @@ test_print_holds_whatever_it_is_given if print(input.missing)
 test_a_long_run_of_unicode_classes_is_a_usable_pattern if regex.match(`^[\p{L}\p{Z}\p{N}_.:/=+\-@]{0,256}$`, "é 1")
 
 test_a_version_may_have_leading_zeros if semver.compare("01.02.3-04", "1.2.3-5") == -1
+
+test_many_values_are_sorted_whatever_they_start_with if {
+	ordered := numbers.range(1000, 1599)
+	shuffled := [(1000 + ((n * 77) % 600)) | some n in ordered]
+	long := concat("", ["-" | some _ in numbers.range(1, 94)])
+	every prefix in ["", long] {
+		texts := [sprintf("%s%d", [prefix, n]) | some n in shuffled]
+		sorted := [sprintf("%s%d", [prefix, n]) | some n in ordered]
+		sort(texts) == sorted
+		sort([["same", text] | some text in texts]) == [["same", text] | some text in sorted]
+		objects := [{"a": text, "b": 1} | some text in sorted]
+		[o | some o in {{"a": text, "b": 1} | some text in array.concat(texts, texts)}] == objects
+		sort(array.concat([{"b": ""}], objects)) == array.concat(objects, [{"b": ""}])
+		sort(array.concat([[""]], texts)) == array.concat(sorted, [[""]])
+	}
+}
