@@ -1,6 +1,6 @@
 //! Follows marks down to the values that they mark, and through the masks and paths beside those.
 
-use super::marks::{Id, Mark};
+use super::marks::{Mark, MarkId};
 use super::target::{Hit, Step, Target};
 
 /// One mask's way through the targets of a site. The hits that it adds may lie inside each other.
@@ -9,7 +9,7 @@ pub(super) struct Follower<'m, 'h> {
     hits: &'h mut Vec<Hit>,
     /// Where the mask does not fit a value, as `{"a":true}` does not fit a list. All of such a
     /// value is hidden, and so the masks and paths must treat the place as marked.
-    misfits: Vec<Id>,
+    misfits: Vec<MarkId>,
 }
 
 impl<'m, 'h> Follower<'m, 'h> {

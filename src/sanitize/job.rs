@@ -85,7 +85,7 @@ impl<'a> Job<'a> {
     pub(super) fn take_secrets(&self, plan: Option<&Document<'_>>) -> Vec<SecretSet> {
         let size = if plan.is_some() { self.size } else { 0 };
         let mut noted = self.tuning.run(size, 0..self.workspaces.len(), |thread| {
-            self.workspaces.of(thread).secrets.take(plan)
+            self.workspaces.of(thread).secrets.take(plan).into_iter()
         });
         let fellows = std::iter::from_fn(|| noted.iter_mut().map(Iterator::next).collect());
         self.tuning.run(self.size, fellows, |sets: Vec<_>| SecretSet::union(sets.into_iter()))

@@ -5,16 +5,18 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use crate::json::{Kind, Node, Span};
 
 /// The marks of one mask.
 #[derive(Default)]
 pub(super) struct Marks {
-    root: Id,
+    root: MarkId,
     forks: Vec<Fork>,
     /// The keys of each fork, in the order of [`rank`], and where they lead.
-    members: Vec<(Span, Id)>,
-    elements: Vec<Id>,
+    members: Vec<(Span, MarkId)>,
+    elements: Vec<MarkId>,
     keys: String,
     /// A repeated key can mark a place in one member and have a container for it in another.
     pub(super) has_repeated_key: bool,
@@ -22,11 +24,14 @@ pub(super) struct Marks {
 
 /// A place in the tree: nothing marked, all of it marked, or a fork.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Id(u32);
+pub(super) struct MarkId(u32);
 
-const UNMARKED: Id = Id(0);
-const WHOLE: Id = Id(1);
+const UNMARKED: MarkId = MarkId(0);
+const WHOLE: MarkId = MarkId(1);
 const FIRST_FORK: usize = 2;
+
+/// A list that mostly has one item, since few masks repeat a key.
+type Few<T> = SmallVec<[T; 1]>;
 
 /// A container with a mark somewhere inside. Its ranges are empty unless they lead to one.
 #[derive(Clone, Copy, Default)]
@@ -51,12 +56,12 @@ impl Marks {
     }
 
     #[inline]
-    fn at(&self, id: Id) -> Option<Mark<'_>> {
+    fn at(&self, id: MarkId) -> Option<Mark<'_>> {
         (id != UNMARKED).then_some(Mark { marks: self, id })
     }
 
     /// Adds what `masks` say of one place. There are several where a key is repeated.
-    fn add(&mut self, masks: &[Node<'_>]) -> Id {
+    fn add(&mut self, masks: &[Node<'_>]) -> MarkId {
         if masks.iter().copied().any(is_true) {
             return WHOLE;
         }
@@ -69,7 +74,7 @@ impl Marks {
             return UNMARKED;
         }
         self.forks.push(Fork { members, elements, initials });
-        Id((FIRST_FORK + self.forks.len() - 1) as u32)
+        MarkId((FIRST_FORK + self.forks.len() - 1) as u32)
     }
 
     fn add_members(&mut self, masks: &[Node<'_>]) -> (Span, u32) {
@@ -80,11 +85,11 @@ impl Marks {
             .collect();
         members.sort_unstable_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)));
 
-        let (mut marked, mut initials, mut alike) = (Vec::new(), initial(b'\\'), Vec::new());
+        // A key that starts with an escape may be any key.
+        let (mut marked, mut initials) = (Vec::new(), initial(b'\\'));
         for group in members.chunk_by(|(a, _), (b, _)| a == b) {
             self.has_repeated_key |= group.len() > 1;
-            alike.clear();
-            alike.extend(group.iter().map(|&(_, mask)| mask));
+            let alike: Few<_> = group.iter().map(|&(_, mask)| mask).collect();
             let (id, key) = (self.add(&alike), &group[0].0);
             if id != UNMARKED {
                 marked.push(((self.keys.len()..self.keys.len() + key.len()).into(), id));
@@ -97,15 +102,15 @@ impl Marks {
 
     fn add_elements(&mut self, masks: &[Node<'_>]) -> Span {
         let lists = masks.iter().filter(|mask| mask.kind() == Kind::Array);
-        let mut lists: Vec<_> = lists.map(|list| list.elements()).collect();
-        let (mut ids, mut alike) = (Vec::new(), Vec::new());
+        let mut lists: Few<_> = lists.map(|list| list.elements()).collect();
+        let mut ids = SmallVec::<[_; 4]>::new();
         while !lists.is_empty() {
-            alike.clear();
+            let mut alike = Few::new();
             lists.retain_mut(|list| list.next().map(|mask| alike.push(mask)).is_some());
             ids.push(self.add(&alike));
         }
-        while ids.pop_if(|last| *last == UNMARKED).is_some() {}
-        append(&mut self.elements, &ids)
+        let marked = ids.iter().rposition(|&id| id != UNMARKED).map_or(0, |last| last + 1);
+        append(&mut self.elements, &ids[..marked])
     }
 }
 
@@ -129,7 +134,7 @@ fn initial(byte: u8) -> u32 {
 #[derive(Clone, Copy)]
 pub(super) struct Mark<'m> {
     marks: &'m Marks,
-    pub(super) id: Id,
+    pub(super) id: MarkId,
 }
 
 impl<'m> Mark<'m> {

@@ -1,8 +1,9 @@
 //! Decides what in a plan is secret, and what stands in its place.
 //!
 //! 1. [`survey`] finds each [`site`] where values stand, in any section.
-//! 2. At each site, [`marks`] and [`mirrors`] hide what the masks say, and [`detect`] what a name or
-//!    a format gives away. [`notes`] runs these, and adds what they find to the [`secrets`].
+//! 2. At each site, [`marks`] reads the masks, [`follow`] and [`mirrors`] hide what they say, and
+//!    [`detect`] what a name or a format gives away. [`notes`] runs these, and adds what they find
+//!    to the [`secrets`].
 //! 3. [`copies`] seeks those secrets everywhere else, as far as their [`reach`] goes, and
 //!    [`rotation`] hides the old value of each one that changes.
 //!

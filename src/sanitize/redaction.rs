@@ -12,7 +12,7 @@ use super::target::Target;
 use super::token::Token;
 use super::workspace::Workspace;
 use super::{Explanation, Job, Place, Reason, Selection, rotation};
-use crate::json::{Document, Node, Span};
+use crate::json::{Document, Node};
 use crate::plan::{Delta, Field, Plan, PlanError, ResourceChange};
 
 /// All that is to be replaced in a plan and its reports.
@@ -49,8 +49,8 @@ impl Redaction {
             return Ok(None);
         }
         let (mut changes, delta, mut others) = surveyed?;
-        // Only now are all secrets known: the last resource may hold one that the first quotes.
         let document = plan.root.document();
+        // Only now are all secrets known: the last resource may hold one that the first quotes.
         let mut revisits = changes.iter().chain(&others).flat_map(|batch| &batch.notes.revisits);
         let may_have_digests =
             !reports.is_empty() || revisits.any(|(_, it)| !it.digests.is_empty());
@@ -185,16 +185,12 @@ fn search<'a, 'd: 'a>(
 /// The edits of `batch`, with those that its echoes repeat from itself or from one of `changes`.
 fn with_echoes(batch: &Batch<'_>, changes: &[Batch<'_>]) -> Vec<Edit> {
     let (mut edits, mut own) = (batch.notes.edits.clone(), Cursor::new(&batch.notes.edits));
-    let has = |it: &Batch<'_>, span: Span| {
-        it.changes.first().zip(it.changes.last()).is_some_and(|(first, last)| {
-            (first.span.start()..last.span.end()).contains(&span.start())
-        })
-    };
     for &Echo { of, at } in &batch.notes.echoes {
         let is_earlier =
             |it: &Batch<'_>| it.changes.last().is_some_and(|last| last.span.end() <= of.start());
-        let holder = (!has(batch, of)).then(|| changes.get(changes.partition_point(is_earlier)));
-        let repeated = match holder.flatten().filter(|it| has(it, of)) {
+        let holder =
+            (!batch.has_change_at(of)).then(|| changes.get(changes.partition_point(is_earlier)));
+        let repeated = match holder.flatten().filter(|it| it.has_change_at(of)) {
             Some(holder) => within(&holder.notes.edits, of),
             None => own.within(of),
         };

@@ -17,6 +17,10 @@ use crate::tuning::prefetch;
 /// How deep a secret is taken apart: JSON in base64 in JSON, say.
 const MAX_DEPTH: usize = 4;
 
+/// The bit of `Secret::noted` that comes after those for the kinds of evidence.
+const PARTS: usize = Evidence::Recognized as usize + 1;
+const _: () = assert!(PARTS < 8);
+
 /// The secrets that one thread has found so far, divided by their hashes. Other threads divide
 /// theirs alike, so that each shard can be merged with its fellows in a task of its own.
 pub(super) struct Secrets {
@@ -47,22 +51,25 @@ impl Secrets {
     }
 
     /// Takes out all that has been noted. The holders count only if their `document` is given.
-    pub(super) fn take(
-        &mut self,
-        document: Option<&Document<'_>>,
-    ) -> std::vec::IntoIter<SecretSet> {
+    pub(super) fn take(&mut self, document: Option<&Document<'_>>) -> Vec<SecretSet> {
         let holders = std::mem::take(&mut self.holders);
-        for (index, string) in holders.iter().enumerate() {
-            let Some(document) = document else { break };
-            holders
-                .get(index + 8)
-                .into_iter()
-                .for_each(|&later| prefetch(document.node(later).bytes()));
-            let text = document.node(*string).as_str().unwrap_or_default();
+        if let Some(document) = document {
+            self.add_holders(&holders, document);
+        }
+        self.shards.iter_mut().map(std::mem::take).collect()
+    }
+
+    fn add_holders(&mut self, holders: &[Span], document: &Document<'_>) {
+        // They lie all over the plan, so each is asked for a few turns early.
+        let mut later = holders.iter().skip(8);
+        for &string in holders {
+            if let Some(&later) = later.next() {
+                prefetch(document.node(later).bytes());
+            }
+            let text = document.node(string).as_str().unwrap_or_default();
             self.add(&text, Evidence::HoldsOne, Scope::Outside);
             self.add_trimmed(&text, Evidence::HoldsOne, Scope::Outside);
         }
-        self.shards.iter_mut().map(std::mem::take).collect::<Vec<_>>().into_iter()
     }
 
     fn note_at(&mut self, depth: usize, text: &str, evidence: Evidence, scope: Scope) -> bool {
@@ -71,7 +78,7 @@ impl Secrets {
         }
         let (shard, hash) = self.place_of(text);
         let known = self.shards[shard].find(hash, text).map_or(0, |known| known.noted);
-        let [mut noted, parts_noted] = [evidence as usize, 7].map(|bit| 1 << (8 * depth + bit));
+        let [mut noted, parts_noted] = [evidence as usize, PARTS].map(|bit| 1 << (8 * depth + bit));
         if known & noted != 0 {
             return false;
         }

@@ -9,6 +9,6 @@ mod heads;
 mod patterns;
 mod search;
 mod sieve;
-mod suspects;
+mod sifting;
 
 pub(super) use search::Copies;

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::dictionary::{Audience, Dictionary};
 use super::heads::Filing;
-use super::suspects;
+use super::sifting;
 use crate::json::Node;
 use crate::sanitize::appearance::is_attribute_name;
 use crate::sanitize::cache::Cache;
@@ -131,7 +131,7 @@ fn replace(tokenizer: &mut Tokenizer, range: Range<usize>, secret: &str, reason:
 impl Search<'_, '_> {
     fn in_regions(&mut self, dictionary: &Dictionary<'_>, notes: &Notes<'_>) {
         let mut regions = &notes.regions[..];
-        for (_, string) in notes.document.strings_at(&suspects::positions(dictionary, notes)) {
+        for (_, string) in notes.document.strings_at(&sifting::positions(dictionary, notes)) {
             while regions.first().is_some_and(|it| it.span.end() <= string.span().start()) {
                 regions = &regions[1..];
             }

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::RandomState;
 
 use crate::json::string::{self, Escaping};
-use crate::json::{Document, Node};
+use crate::json::{Document, Node, Span};
 use crate::plan::{Field, ResourceChange};
 use crate::sanitize::marks::may_hold_true;
 use crate::sanitize::notes::Notes;
@@ -23,6 +23,16 @@ pub(in crate::sanitize) struct Batch<'d> {
     pub(super) summaries: Vec<Summary>,
     /// The routes to the marks, for the configuration.
     pub(super) marked: Vec<u64>,
+}
+
+impl Batch<'_> {
+    /// Whether `span` lies among its `changes`.
+    pub(in crate::sanitize) fn has_change_at(&self, span: Span) -> bool {
+        let Some((first, last)) = self.changes.first().zip(self.changes.last()) else {
+            return false;
+        };
+        (first.span.start()..last.span.end()).contains(&span.start())
+    }
 }
 
 /// What a task works out about a change while it has it at hand.

@@ -33,11 +33,11 @@ pub(super) fn positions(dictionary: &Dictionary<'_>, notes: &Notes<'_>) -> Vec<u
         positions: Vec::new(),
     };
     let has_html = dictionary.has_html();
-    let is_all_read = dictionary.has_short() || document.has_optional_escapes(has_html);
+    let needs_every_byte = dictionary.has_short() || document.has_optional_escapes(has_html);
 
     each_visible(notes, |range, scope| {
         samples.add(range.clone());
-        if is_all_read {
+        if needs_every_byte {
             prefetch_ahead(json, range.clone());
             let (text, audience) = (&json[range.clone()], dictionary.audience(scope));
             dictionary
