@@ -28,6 +28,7 @@ pub(super) trait Assemble: Sync {
             let mut strand =
                 Strand::new(plan.text().as_bytes(), limit.saturating_sub(used.load(Relaxed)));
             self.write(&part, &mut strand)?;
+            strand.shrink_to_fit();
             used.fetch_add(strand.len().min(limit), Relaxed);
             Ok(strand)
         });

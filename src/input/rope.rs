@@ -51,6 +51,12 @@ impl<'p> Strand<'p> {
         self.len
     }
 
+    /// Leaves its spare room to the next strand.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.own.shrink_to_fit();
+        self.quotes.shrink_to_fit();
+    }
+
     /// Its text from the end of the first `skipped` quotations on: its own, and then the plan's.
     fn turns(&self, skipped: usize) -> impl Iterator<Item = [&[u8]; 2]> {
         let (earlier, later) = self.quotes.split_at(skipped);

@@ -154,6 +154,7 @@ fn scan_piece<S: Simd>(
     }
 
     piece.escapes = grammar.escapes();
+    nesting.containers.shrink_to_fit();
     piece.locate(&nesting.containers);
     let scanned = Scanned { piece, nesting, last_byte: end - 1, last_word };
     (!grammar.is_in_string()).then_some(scanned)

@@ -46,7 +46,7 @@ pub(super) struct Nesting {
 impl Nesting {
     pub(super) fn new(piece_len: usize) -> Self {
         Self {
-            containers: Vec::with_capacity(piece_len / 96),
+            containers: Vec::with_capacity(piece_len / 32),
             stack: Box::new([Open::default(); STACK_SIZE]),
             depth: 0,
             outer: Vec::new(),

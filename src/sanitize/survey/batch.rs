@@ -26,6 +26,16 @@ pub(in crate::sanitize) struct Batch<'d> {
 }
 
 impl Batch<'_> {
+    /// Leaves the spare room of its lists to the next task. Fresh memory must be zeroed first.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.changes.shrink_to_fit();
+        self.summaries.shrink_to_fit();
+        self.notes.edits.shrink_to_fit();
+        self.notes.regions.shrink_to_fit();
+        self.notes.revisits.shrink_to_fit();
+        self.notes.echoes.shrink_to_fit();
+    }
+
     /// Whether `span` lies among its `changes`.
     pub(in crate::sanitize) fn has_change_at(&self, span: Span) -> bool {
         let Some((first, last)) = self.changes.first().zip(self.changes.last()) else {

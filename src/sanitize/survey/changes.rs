@@ -19,7 +19,7 @@ impl<'d> Survey<'_, 'd> {
         has_twins: bool,
     ) -> Result<Delta, PlanError> {
         let mut delta = Delta::default();
-        self.batch.changes.reserve(entries.size().min(self.job.tuning.task_size) >> 10);
+        self.batch.changes.reserve(entries.size().min(self.job.tuning.task_size) >> 9);
         for entry in entries {
             entry.document().prefetch_after(entry.span());
             let entry = Entry::read(entry)?;

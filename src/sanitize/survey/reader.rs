@@ -69,6 +69,7 @@ impl<'a, 'd> Survey<'a, 'd> {
 
     pub(super) fn finish(mut self) -> Vec<Batch<'d>> {
         edit::settle(&mut self.batch.notes.edits);
+        self.batch.shrink_to_fit();
         self.forked.push(self.batch);
         self.forked
     }
