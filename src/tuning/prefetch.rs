@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// How far ahead a reader that goes through a plan asks for it.
-pub(crate) const AHEAD: usize = 6 << 10;
+pub(crate) const AHEAD: usize = 3 << 10;
 
 /// Asks for about as much of `text` as `range` has, a few resources further on. A plan is larger
 /// than the cache, and the processor does not foresee hops from field to field.
@@ -30,8 +30,8 @@ pub(crate) fn prefetch_line<T>(_address: *const T) {
     // the program sees and never faults.
     #[allow(unsafe_code)]
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
-        _mm_prefetch::<_MM_HINT_T1>(_address.cast());
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }
