@@ -81,6 +81,8 @@ impl<'d> Samples<'d> {
             let load = |offset: usize| u8x64::from_slice(simd, &marks[offset..offset + 64]);
             let (before, own, after) = (load(0), load(1), load(2));
             // Nine of the bytes around a sample must have no mark either: eight and a quote.
+            // If the first three after it have none, `clear_after` is 0b111. Then `before` must be
+            // at most 0b11, which is so if the last six before it have none.
             let clear_after = !after & (after - 1);
             *chosen &= (own.simd_eq(0) & before.simd_le(clear_after >> 1)).to_bitmask();
         }

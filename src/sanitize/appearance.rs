@@ -33,8 +33,8 @@ impl Ordinary {
     }
 }
 
-/// A quick test that most secrets pass, and no [`Ordinary`] string but a cloud path: it has a sign
-/// that no name has, or else letters of both cases with other bytes, and is no path or condition key.
+/// Rules most secrets out quickly. Apart from cloud paths, no [`Ordinary`] string has a sign other
+/// than `-_.*/:`. And one that has both cases and more than letters has a `/` or a `:`.
 fn is_plainly_none(text: &str) -> bool {
     const LOWER: u8 = 1;
     const UPPER: u8 = 2;

@@ -59,6 +59,7 @@ impl Redaction {
         let mut reports = reports.into_iter().collect::<Result<Vec<_>, _>>()?;
 
         // The secrets of the reports are dropped, so that attaching one changes nothing in the plan.
+        // So are their holders, which would later be taken for places in the plan.
         if !reports.is_empty() {
             job.take_secrets(None);
         }

@@ -32,7 +32,7 @@ pub(super) struct Secret {
     text: Range<usize>,
     hash: Hash,
     /// A byte for each depth, with a bit for each kind of evidence with which it has been noted
-    /// there. The last bit says that the strings of its JSON have been.
+    /// there. The last bit says that the strings within it, if it is JSON, have been noted too.
     pub(super) noted: u64,
     /// Its copies are sought everywhere.
     is_everywhere: bool,

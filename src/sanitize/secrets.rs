@@ -26,7 +26,7 @@ const _: () = assert!(PARTS < 8);
 pub(super) struct Secrets {
     shards: Vec<SecretSet>,
     hasher: RandomState,
-    /// The strings that hold a secret.
+    /// The strings that hold a secret. [`take`](Self::take) reads them all in one document.
     holders: Vec<Span>,
 }
 

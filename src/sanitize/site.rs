@@ -102,7 +102,8 @@ impl<'d> Site<'_, 'd> {
             let values = self.value_targets(is_own.map(reason));
             let follower = Follower::through_values(mark, &values, hits);
 
-            // A mask has `true` wherever it marks something, so it has nothing there to lose.
+            // A mask has `true` wherever it marks something, so it has nothing there to lose. But
+            // it may have a container under a repeated key, and does where it misfits a value.
             let is_plain = !marks.has_repeated_key && !follower.has_met_misfit();
             let others =
                 [0, 1].map(|side| self.masks[side].filter(|_| !(is_own[side] && is_plain)));

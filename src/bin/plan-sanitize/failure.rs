@@ -67,6 +67,7 @@ pub fn tell_styled(plain: &str, styled: impl FnOnce()) {
 
 /// Makes a panic end the process as it usually does. A release build would abort instead, which can
 /// leave a core file with the plan and the key in it.
+#[cfg(panic = "abort")]
 pub fn exit_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

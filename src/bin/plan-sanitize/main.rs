@@ -69,6 +69,7 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
+    #[cfg(panic = "abort")]
     failure::exit_on_panic();
     let arguments = match Cli::command().try_get_matches() {
         Ok(arguments) => arguments,

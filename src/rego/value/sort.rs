@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Array, Comparer, Object, Value};
 use crate::eval::budget::Exhausted;
 
-/// Fewer values are in the cache anyway.
+/// From this many values on, their [`Leads`] are set aside. Fewer stay in the cache anyway.
 const MANY: usize = 256;
 
 /// How much of a string is set aside for sorting.

@@ -26,7 +26,7 @@ pub(in crate::sanitize) struct Batch<'d> {
 }
 
 impl Batch<'_> {
-    /// Leaves the spare room of its lists to the next task. Fresh memory must be zeroed first.
+    /// Leaves the spare room of its lists to the next task, which then needs fewer new pages.
     pub(super) fn shrink_to_fit(&mut self) {
         self.changes.shrink_to_fit();
         self.summaries.shrink_to_fit();
