@@ -22,13 +22,16 @@ pub(super) struct Marks {
     pub(super) has_repeated_key: bool,
 }
 
-/// A place in the tree: nothing marked, all of it marked, or a fork.
+/// A place in the tree: nothing marked, all of it marked, a fork, or a list.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct MarkId(u32);
 
 const UNMARKED: MarkId = MarkId(0);
 const WHOLE: MarkId = MarkId(1);
 const FIRST_FORK: usize = 2;
+/// Set for a fork that has only elements. The other bits are a place in `elements`, which holds how
+/// many come before it. Lists can nest at two bytes a level, and a whole [`Fork`] would take 20.
+const LIST: u32 = 1 << 31;
 
 /// A list that mostly has one item, since few masks repeat a key.
 type Few<T> = SmallVec<[T; 1]>;
@@ -72,6 +75,10 @@ impl Marks {
         let elements = self.add_elements(masks);
         if members.is_empty() && elements.is_empty() {
             return UNMARKED;
+        }
+        if members.is_empty() {
+            self.elements.push(MarkId(elements.len() as u32));
+            return MarkId(LIST | elements.end() as u32);
         }
         self.forks.push(Fork { members, elements, initials });
         MarkId((FIRST_FORK + self.forks.len() - 1) as u32)
@@ -184,6 +191,11 @@ impl<'m> Mark<'m> {
 
     #[inline]
     fn fork(self) -> Fork {
+        if self.id.0 & LIST != 0 {
+            let end = (self.id.0 & !LIST) as usize;
+            let start = end - self.marks.elements[end].0 as usize;
+            return Fork { elements: (start..end).into(), ..Fork::default() };
+        }
         let fork = self.marks.forks.get((self.id.0 as usize).wrapping_sub(FIRST_FORK));
         fork.copied().unwrap_or_default()
     }

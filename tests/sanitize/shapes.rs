@@ -95,6 +95,14 @@ fn a_million_marks() {
 }
 
 #[test]
+fn a_mask_nested_200_deep_marks_only_its_own_place() {
+    let nested = |inside: &str| format!("{}{inside}{}", "[0,".repeat(200), "]".repeat(200));
+    let mask = nested("[false,true]").replace('0', "false");
+    let output = Scratch::new().pipe(&[], plan_after(&nested("[1,2,3]"), &mask)).ok();
+    assert!(output.text().contains(&nested(&format!(r#"[1,"{}",3]"#, token("2")))));
+}
+
+#[test]
 fn a_mask_of_100_000_keys_in_another_order_than_its_value() {
     let value = list(100_000, |n| format!(r#""k{n}":0"#));
     let mask = list(100_000, |n| format!(r#""k{}":{}"#, 99_999 - n, n % 2 == 0));
