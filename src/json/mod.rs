@@ -5,6 +5,7 @@
 pub(crate) mod bits;
 mod canonical;
 mod compact;
+mod compare;
 mod document;
 mod error;
 mod index;
@@ -23,6 +24,7 @@ mod strings_at;
 mod window;
 
 pub(crate) use canonical::write_canonical;
+pub(crate) use compare::common_len;
 pub(crate) use document::Document;
 pub use error::JsonError;
 pub(crate) use items::{Items, Members};

@@ -145,6 +145,12 @@ impl<'d> Node<'d> {
         self.as_str().is_some_and(|own| own == text)
     }
 
+    /// For a string, the first byte of its content or else the closing quote.
+    #[inline]
+    pub(crate) fn second_byte(self) -> u8 {
+        self.document.text.as_bytes()[self.span.start() + 1]
+    }
+
     #[inline]
     pub(super) fn first_byte(self) -> u8 {
         self.document.text.as_bytes()[self.span.start()]

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::json::{Kind, Node, Span};
 
 /// The marks of one mask.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Marks {
     root: MarkId,
     forks: Vec<Fork>,
@@ -37,7 +37,7 @@ const LIST: u32 = 1 << 31;
 type Few<T> = SmallVec<[T; 1]>;
 
 /// A container with a mark somewhere inside. Its ranges are empty unless they lead to one.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Fork {
     members: Span,
     elements: Span,
@@ -186,7 +186,7 @@ impl<'m> Mark<'m> {
     #[inline]
     pub(super) fn key_filter(self) -> impl Fn(Node<'_>) -> bool + use<> {
         let initials = self.fork().initials;
-        move |key| initials & initial(key.bytes()[1]) != 0
+        move |key| initials & initial(key.second_byte()) != 0
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::forms::Forms;
+use crate::json::common_len;
 use crate::sanitize::budget::{ByteBudget, Unsearchable};
 use crate::sanitize::scope::Scope;
 use crate::sanitize::secret_set::Secret;
@@ -77,15 +78,4 @@ fn compare(a: &[u8], b: &[u8], budget: &ByteBudget) -> Ordering {
     // Running out is noticed when the binary search is over.
     let _ = budget.spend(common + 8);
     a.get(common).cmp(&b.get(common))
-}
-
-fn common_len(a: &[u8], b: &[u8]) -> usize {
-    let mut len = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        match u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b) {
-            0 => len += 8,
-            differing => return len + differing.trailing_zeros() as usize / 8,
-        }
-    }
-    len + a[len..].iter().zip(&b[len..]).take_while(|(a, b)| a == b).count()
 }

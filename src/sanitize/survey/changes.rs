@@ -2,11 +2,13 @@
 
 use super::batch::Summary;
 use super::reader::{Outcome, Survey, Usage};
+use super::twins::Twin;
 use crate::json::{Items, Node};
 use crate::plan::{Delta, Entry, PlanError, ResourceChange, format};
 use crate::sanitize::Selection;
 use crate::sanitize::detect::Telling;
 use crate::sanitize::job::COUNT_EVERY;
+use crate::sanitize::marks::may_hold_true;
 use crate::sanitize::scope::Scope;
 use crate::sanitize::site::Site;
 
@@ -62,25 +64,46 @@ impl<'d> Survey<'_, 'd> {
         let [address, _, _, _, resource_type, _, _, _, _, deposed, ..] =
             self.fields(format::RESOURCE_CHANGE, &entry.own)?;
         let Some(change) = &entry.change else { return Ok(false) };
-        let change = self.fields(format::CHANGE, change)?;
+        let mut change = self.fields(format::CHANGE, change)?;
         let site = Site {
             resource_type,
             ..Site::of(None, Scope::Resource(entry.own.object.span().start() as u32))
         };
-        let [_, _, after, _, before_mask, after_mask, ..] = change;
+        let [_, before, after, _, before_mask, after_mask, ..] = &mut change;
         let site = match self.twin(address, deposed) {
             Some(twin) => {
-                // A drift's `after` is mostly the change's `before`, which has been read already.
                 twin.prefetch_later(false);
-                let [before, _] = twin.side(false);
-                let is_read = self.usage < Usage::Selected
-                    && after.map(Node::bytes) == before.map(Node::bytes);
-                Site { is_echo: is_read, ..twin.lend(site, entry.own.object) }
+                if self.usage < Usage::Selected {
+                    self.drop_known([before, after], [*before_mask, *after_mask], twin);
+                }
+                twin.lend(site, entry.own.object)
             }
             None => site,
         };
-        self.note_marked_attributes(address, [before_mask, after_mask]);
+        self.note_marked_attributes(address, [*before_mask, *after_mask]);
         self.change(site, change)
+    }
+
+    /// Drops those `values` of a drift that can tell of no secret which its `twin` has not told of.
+    /// Most drift is only that a provider has turned a `null` into `{}`.
+    fn drop_known(
+        &self,
+        values: [&mut Option<Node<'d>>; 2],
+        masks: [Option<Node<'d>>; 2],
+        twin: Twin<'_, 'd>,
+    ) {
+        let [Some(known), known_mask] = twin.side(false) else { return };
+        let marks_of = |mask| self.job.workspace().marks_of(mask);
+        let marks_no_more = |mask: Node<'d>| match known_mask {
+            Some(known) if known.bytes() == mask.bytes() => true,
+            _ if !may_hold_true(mask) => true,
+            known => known.is_some_and(|known| marks_of(known) == marks_of(mask)),
+        };
+        if masks.into_iter().flatten().all(marks_no_more) {
+            for value in values {
+                value.take_if(|value| value.equals_but_for_empties(known));
+            }
+        }
     }
 
     pub(super) fn output_changes(&mut self, outputs: Node<'d>) -> Outcome {
@@ -104,7 +127,7 @@ impl<'d> Survey<'_, 'd> {
         let [_, before, after, unknown, before_mask, after_mask, paths, rest @ ..] = fields;
         let [importing, generated_config, identities @ ..] = rest;
         let identities = if self.usage == Usage::Whole { identities } else { [None; 2] };
-        let paths: Vec<_> = paths.into_iter().flat_map(Node::elements).collect();
+        let paths: Vec<_> = paths.map(|paths| paths.elements().collect()).unwrap_or_default();
         let site = Site {
             values: [before, after],
             masks: [before_mask, after_mask],
