@@ -10,7 +10,7 @@ use super::punctuation::Punctuation;
 use super::scan::{self, MAX_DEPTH};
 use super::span::Span;
 use crate::source::MAX_SIZE;
-use crate::tuning::{AHEAD, Tuning, prefetch};
+use crate::tuning::{AHEAD, Tuning, prefetch, prefetch_ahead};
 
 /// A text that is exactly one JSON value in UTF-8, with an index for skipping over its containers.
 pub(crate) struct Document<'t> {
@@ -109,8 +109,8 @@ impl<'t> Document<'t> {
     /// Asks for the text a little after `span`, and its index, to be in the cache when they are read.
     #[inline(always)]
     pub(crate) fn prefetch_after(&self, span: Span) {
-        let range = span.start() + AHEAD..span.end().min(span.start() + 2 * AHEAD) + AHEAD;
-        prefetch(self.text.as_bytes().get(range.clone()).unwrap_or_default());
-        prefetch(self.punctuation.of(range));
+        prefetch_ahead(self.text.as_bytes(), span.range());
+        let ahead = span.start() + AHEAD..span.end().min(span.start() + 2 * AHEAD) + AHEAD;
+        prefetch(self.punctuation.of(ahead));
     }
 }

@@ -4,11 +4,13 @@
 use std::ops::Range;
 
 use super::punctuation::WORD;
+use super::string;
 use crate::source::Buffer;
 use crate::tuning::prefetch_line;
 
-/// How many bytes of text one entry of a piece's directory stands for.
-const SECTOR: usize = 128;
+/// How many bytes of text one entry of a piece's directory stands for. Within a sector, the lowest
+/// byte of a position tells it from all others.
+const SECTOR: usize = 1 << u8::BITS;
 
 /// How many bytes of text one entry of the directory of pieces stands for.
 const REGION: usize = 64 << 10;
@@ -41,9 +43,11 @@ pub(super) struct Piece {
     /// The origin of the next piece.
     end: usize,
     pub(super) escapes: Escapes,
-    /// In the order in which they open.
-    containers: Vec<Container>,
-    /// For each sector, the first container that opens in it or later.
+    /// For each container, in order, the lowest byte of where it opens.
+    opens: Vec<u8>,
+    /// Where each closes, or zero if that is in a later piece.
+    closes: Vec<u32>,
+    /// For each sector in which a container opens, the first that does.
     directory: Vec<u32>,
     /// A bit for each byte that is whitespace, from the word that has `origin` to the last such byte.
     blanks: Vec<u64>,
@@ -55,7 +59,8 @@ impl Piece {
             origin,
             end: usize::MAX,
             escapes: Escapes::default(),
-            containers: Vec::new(),
+            opens: Vec::new(),
+            closes: Vec::new(),
             directory: Vec::new(),
             blanks: Vec::new(),
         }
@@ -77,23 +82,17 @@ impl Piece {
         }
     }
 
-    /// Builds the directory for `containers`, some of which may not be closed yet.
-    pub(super) fn locate(&mut self, containers: &[Container]) {
+    /// Records `containers`, which are in the order in which they open.
+    #[inline(always)]
+    pub(super) fn note_containers(&mut self, containers: &[Container]) {
         let sector = |container: &Container| (container.open as usize - self.origin) / SECTOR;
-        let mut directory = vec![0; containers.last().map_or(0, sector) + 2];
-        for container in containers {
-            directory[sector(container) + 1] += 1;
-        }
-        let mut before = 0;
-        for count in &mut directory {
-            before += *count;
-            *count = before;
+        let mut directory = vec![0; containers.last().map_or(0, sector) + 1];
+        for (index, container) in containers.iter().enumerate().rev() {
+            directory[sector(container)] = index as u32;
         }
         self.directory = directory;
-    }
-
-    pub(super) fn with(self, containers: Vec<Container>) -> Self {
-        Self { containers, ..self }
+        self.opens = containers.iter().map(|container| container.open as u8).collect();
+        self.closes = containers.iter().map(|container| container.close).collect();
     }
 }
 
@@ -149,15 +148,22 @@ impl Index {
     /// Where the container that opens at `open` closes. It must not be `{}` or `[]`.
     pub(super) fn close_of(&self, open: usize) -> usize {
         // The brace at a piece's origin was opened by the piece before.
-        let found = self.pieces_from(open.saturating_sub(1)).next().and_then(|piece| {
-            let sector = (open - piece.origin) / SECTOR;
-            let first = *piece.directory.get(sector)? as usize;
-            // Readers go forward, and hop too far for the processor to foresee it.
-            prefetch_line(piece.containers.as_ptr().wrapping_add(first + 96));
-            prefetch_line(piece.directory.as_ptr().wrapping_add(sector + 64));
-            piece.containers.get(first..)?.iter().find(|it| it.open == open as u32)
-        });
-        found.expect("the scanner lists every container that is not empty").close as usize
+        let piece = self.pieces_from(open.saturating_sub(1)).next().expect("the last has no end");
+        let sector = (open - piece.origin) / SECTOR;
+        let first = piece.directory[sector] as usize;
+        // Readers go forward, and hop too far for the processor to foresee it.
+        prefetch_line(piece.opens.as_ptr().wrapping_add(first + 128));
+        prefetch_line(piece.closes.as_ptr().wrapping_add(first + 96));
+        prefetch_line(piece.directory.as_ptr().wrapping_add(sector + 32));
+        match piece.closes[string::find(&piece.opens, first, &[open as u8], false)] {
+            0 => self.close_of_spanning(open),
+            close => close as usize,
+        }
+    }
+
+    #[cold]
+    fn close_of_spanning(&self, open: usize) -> usize {
+        self.spanning[self.spanning.partition_point(|it| (it.open as usize) < open)].close as usize
     }
 
     /// Visits `range` in steps of at most 64 bytes, each with a mask of the bytes that are not

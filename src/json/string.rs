@@ -13,7 +13,12 @@ const BLOCK: usize = 16;
 /// The position of the first of the `wanted` bytes in `text` from `at` on, or else its length.
 /// With `controls`, control characters are wanted too.
 #[inline(always)]
-fn find<const N: usize>(text: &[u8], mut at: usize, wanted: &[u8; N], controls: bool) -> usize {
+pub(super) fn find<const N: usize>(
+    text: &[u8],
+    mut at: usize,
+    wanted: &[u8; N],
+    controls: bool,
+) -> usize {
     let below = if controls { b' ' } else { 0 };
     while let Some(block) = text[at..].first_chunk::<BLOCK>() {
         let found = dispatch!(Level::baseline(), simd => {

@@ -18,7 +18,7 @@ use crate::source::Buffer;
 use crate::tuning::{Tuning, prefetch};
 use grammar::{Grammar, Structure};
 pub(crate) use nesting::MAX_DEPTH;
-use nesting::{Bracket, Nesting};
+use nesting::{Bracket, LooseEnds, Nesting};
 use planes::{Planes, STRIPE, STRIPES};
 
 const ROUND: usize = STRIPES * STRIPE;
@@ -46,22 +46,21 @@ pub(super) fn scan(text: &[u8], tuning: &Tuning) -> Option<Index> {
         |(range, words)| dispatch!(tuning.level, simd => scan_piece(simd, text, range, words)),
     );
 
-    let mut scanned: Vec<Scanned> = scanned.into_iter().collect::<Option<_>>()?;
+    let scanned: Vec<Scanned> = scanned.into_iter().collect::<Option<_>>()?;
     let after_text = (text.len(), 1 << (text.len() % WORD));
     for (at, marks) in scanned.iter().map(|it| (it.last_byte, it.last_word)).chain([after_text]) {
         let word = &mut punctuation.as_chunks_mut().0[at / WORD];
         *word = (u64::from_le_bytes(*word) | marks).to_le_bytes();
     }
-    let (depth, spanning) =
-        nesting::join(&mut scanned.iter_mut().map(|piece| &mut piece.nesting).collect::<Vec<_>>())?;
-    let pieces = scanned.into_iter().map(|scanned| scanned.piece.with(scanned.nesting.containers));
+    let (depth, spanning) = nesting::join(scanned.iter().map(|piece| &piece.loose_ends))?;
+    let pieces = scanned.into_iter().map(|scanned| scanned.piece);
     Some(Index::new(pieces.collect(), spanning, punctuation, text.len(), depth))
 }
 
 /// What one task has found.
 struct Scanned {
     piece: Piece,
-    nesting: Nesting,
+    loose_ends: LooseEnds,
     last_byte: usize,
     /// The word of punctuation that has the last byte, which the next piece writes to as well.
     last_word: u64,
@@ -154,9 +153,9 @@ fn scan_piece<S: Simd>(
     }
 
     piece.escapes = grammar.escapes();
-    nesting.containers.shrink_to_fit();
-    piece.locate(&nesting.containers);
-    let scanned = Scanned { piece, nesting, last_byte: end - 1, last_word };
+    let (containers, loose_ends) = nesting.finish();
+    piece.note_containers(&containers);
+    let scanned = Scanned { piece, loose_ends, last_byte: end - 1, last_word };
     (!grammar.is_in_string()).then_some(scanned)
 }
 

@@ -34,7 +34,7 @@ enum Outer {
 /// The brackets of one piece.
 pub(super) struct Nesting {
     /// In the order in which they open.
-    pub(super) containers: Vec<Container>,
+    containers: Vec<Container>,
     stack: Box<[Open; STACK_SIZE]>,
     depth: usize,
     outer: Vec<Outer>,
@@ -94,6 +94,13 @@ impl Nesting {
         Some(())
     }
 
+    /// The containers in the order in which they open, and what is left for [`join`].
+    pub(super) fn finish(self) -> (Vec<Container>, LooseEnds) {
+        let at = |open: &Open| (self.containers[open.slot as usize].open, open.is_object);
+        let left_open = self.stack[..self.depth].iter().map(at).collect();
+        (self.containers, LooseEnds { outer: self.outer, left_open, deepest: self.deepest })
+    }
+
     fn reach(&mut self, depth: usize) {
         self.deepest = self.deepest.max(depth.saturating_sub(self.outer_closed));
     }
@@ -108,28 +115,31 @@ impl Nesting {
     }
 }
 
-/// Checks what each piece took for granted, and closes the containers that span pieces.
-/// Returns the greatest depth, not counting empty containers that the grammar left out, and those
-/// containers in order.
-pub(super) fn join(pieces: &mut [&mut Nesting]) -> Option<(usize, Vec<Container>)> {
-    let mut spanning = Vec::new();
-    let mut stack: Vec<(usize, Open)> = Vec::new();
-    let mut deepest = 0;
-    for piece in 0..pieces.len() {
-        deepest = deepest.max(stack.len() + pieces[piece].deepest);
-        for outer in std::mem::take(&mut pieces[piece].outer) {
-            let in_object = stack.last().is_some_and(|(_, open)| open.is_object);
+/// What one piece cannot settle alone.
+pub(super) struct LooseEnds {
+    outer: Vec<Outer>,
+    /// Where each container opens that is still open at the end, and whether it is an object.
+    left_open: Vec<(u32, bool)>,
+    deepest: usize,
+}
+
+/// Checks what each piece took for granted. Returns the greatest depth, not counting empty
+/// containers that the grammar left out, and the containers that span pieces, in order.
+pub(super) fn join<'a>(
+    pieces: impl Iterator<Item = &'a LooseEnds>,
+) -> Option<(usize, Vec<Container>)> {
+    let (mut spanning, mut stack, mut deepest) = (Vec::new(), Vec::<(u32, bool)>::new(), 0);
+    for piece in pieces {
+        deepest = deepest.max(stack.len() + piece.deepest);
+        for &outer in &piece.outer {
+            let in_object = stack.last().is_some_and(|&(_, is_object)| is_object);
             let (Outer::Holds { is_object } | Outer::Closes { is_object, .. }) = outer;
             (is_object == in_object).then_some(())?;
             if let Outer::Closes { at, .. } = outer {
-                let (owner, open) = stack.pop()?;
-                let container = &mut pieces[owner].containers[open.slot as usize];
-                container.close = at;
-                spanning.push(*container);
+                spanning.push(Container { open: stack.pop()?.0, close: at });
             }
         }
-        let Nesting { stack: left_open, depth, .. } = &*pieces[piece];
-        stack.extend(left_open[..*depth].iter().map(|&open| (piece, open)));
+        stack.extend(&piece.left_open);
     }
     spanning.sort_unstable_by_key(|container| container.open);
     stack.is_empty().then_some((deepest, spanning))
