@@ -101,7 +101,7 @@ impl PolicyInput {
     /// The stored form, which `zstd -d` reads too. For [`Shape::Plan`], this is where
     /// [`Limits::stored`] is held.
     pub fn to_stored(&self) -> Result<Vec<u8>, Error> {
-        let stored = stored::compress(&self.bytes, &Tuning::default())?;
+        let stored = stored::compress(&self.bytes, self.stored_limit, &Tuning::default())?;
         match self.shape == Shape::Plan && stored.len() > self.stored_limit {
             true => Err(Error::StoredTooLarge { limit: self.stored_limit }),
             false => Ok(stored),

@@ -13,12 +13,34 @@ use crate::source::{Source, SourceError};
 use crate::tuning::{PerThread, Tuning};
 
 const FRAME: usize = 512 << 10;
-const LEVEL: i32 = 1;
 /// What its checksum adds to a frame.
 const CHECKSUM: usize = 4;
 
-/// Compresses `document`, but only until it is certain on which side of `limit` the whole falls.
+/// How hard zstd tries. A document is within the limit if it is so with either effort.
+#[derive(Clone, Copy)]
+struct Effort {
+    level: i32,
+    /// Matches are sought two to this power bytes back.
+    window_log: u32,
+}
+
+/// What is stored, unless it is too large.
+const USUAL: Effort = Effort { level: 1, window_log: FRAME.ilog2() };
+/// Takes up to a fifth less time, and is mostly enough to show that a document fits.
+const QUICK: Effort = Effort { level: -1, window_log: 18 };
+
+/// Makes sure that [`compress`] will give at most `limit` bytes.
 pub(super) fn check_size(document: &Rope<'_>, limit: usize, tuning: &Tuning) -> Result<(), Error> {
+    let fits_with = |effort| fits(document, limit, effort, tuning).map_err(Error::OutOfMemory);
+    if fits_with(QUICK)? || fits_with(USUAL)? {
+        Ok(())
+    } else {
+        Err(Error::StoredTooLarge { limit })
+    }
+}
+
+/// Compresses `document`, but only until it is certain on which side of `limit` the whole falls.
+fn fits(document: &Rope<'_>, limit: usize, effort: Effort, tuning: &Tuning) -> io::Result<bool> {
     let len = document.len();
     let at_most = AtomicUsize::new(frames(len).map(|it| compress_bound(it.len()) + CHECKSUM).sum());
     let at_least = AtomicUsize::new(0);
@@ -31,24 +53,33 @@ pub(super) fn check_size(document: &Rope<'_>, limit: usize, tuning: &Tuning) -> 
                 plain.clear();
                 plain.reserve(range.len());
                 document.copy(range, plain);
-                let size = worker.compress(plain, false)?.len();
+                let size = worker.compress(plain, effort, false)?.len();
                 at_most.fetch_sub(compress_bound(plain.len()) - size, Relaxed);
                 at_least.fetch_add(size + CHECKSUM, Relaxed);
             }
             Ok(())
         });
-        measured.into_iter().collect::<io::Result<()>>().map_err(Error::OutOfMemory)?;
+        measured.into_iter().collect::<io::Result<()>>()?;
     }
-    if at_most.into_inner() > limit { Err(Error::StoredTooLarge { limit }) } else { Ok(()) }
+    Ok(at_most.into_inner() <= limit)
 }
 
-pub(super) fn compress(document: &[u8], tuning: &Tuning) -> Result<Vec<u8>, Error> {
+/// The stored form, which is within `limit` if either effort can make it so.
+pub(super) fn compress(document: &[u8], limit: usize, tuning: &Tuning) -> Result<Vec<u8>, Error> {
     let len = document.len();
-    let workers = PerThread::new(tuning, len, Worker::default);
-    let frames = tuning.run(len, frames(len), |range| {
-        workers.own().compress(&document[range], true).map(Vec::from)
-    });
-    Ok(frames.into_iter().collect::<io::Result<Vec<_>>>().map_err(Error::OutOfMemory)?.concat())
+    let with = |effort| {
+        let workers = PerThread::new(tuning, len, Worker::default);
+        let frames = tuning.run(len, frames(len), |range| {
+            workers.own().compress(&document[range], effort, true).map(Vec::from)
+        });
+        let frames = frames.into_iter().collect::<io::Result<Vec<_>>>();
+        frames.map(|frames| frames.concat()).map_err(Error::OutOfMemory)
+    };
+    let usual = with(USUAL)?;
+    if usual.len() <= limit {
+        return Ok(usual);
+    }
+    Ok(std::cmp::min_by_key(usual, with(QUICK)?, Vec::len))
 }
 
 /// What each frame holds of a document of `len` bytes.
@@ -64,9 +95,11 @@ struct Worker {
 }
 
 impl Worker {
-    fn compress(&mut self, plain: &[u8], with_checksum: bool) -> io::Result<&[u8]> {
-        let compressor = self.compressor.take().map_or_else(|| Compressor::new(LEVEL), Ok)?;
+    fn compress(&mut self, plain: &[u8], effort: Effort, with_checksum: bool) -> io::Result<&[u8]> {
+        let compressor =
+            self.compressor.take().map_or_else(|| Compressor::new(effort.level), Ok)?;
         let compressor = self.compressor.insert(compressor);
+        compressor.set_parameter(CParameter::WindowLog(effort.window_log))?;
         compressor.set_parameter(CParameter::ChecksumFlag(with_checksum))?;
         self.frame.clear();
         self.frame.reserve(compress_bound(plain.len()));
