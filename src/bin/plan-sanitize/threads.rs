@@ -21,18 +21,20 @@ pub fn fit_to_memory_limit() {
 pub fn start() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        // A pool that fails to get a thread cannot be built again, so the threads come first.
+        // A thread can join only one pool, so it must be known first how many others there are.
         let spawned: Vec<_> = (1..wanted()).map_while(|_| spawn_idle().ok()).collect();
         let mut idle = spawned.iter();
-        // This fails if the library has started a pool already, which then serves.
-        let _ = ThreadPoolBuilder::new()
+        let pool = ThreadPoolBuilder::new()
             .num_threads(spawned.len() + 1)
             .use_current_thread()
             .spawn_handler(|worker| {
                 let sent = idle.next().and_then(|thread| thread.send(worker).ok());
                 sent.ok_or_else(|| io::Error::other("no thread is left"))
             })
-            .build_global();
+            .build();
+        // As this thread is in the pool, all its work goes there. The global pool would do as well,
+        // but building that waits until each thread is awake.
+        std::mem::forget(pool);
     });
 }
 
