@@ -85,17 +85,19 @@ impl ResourceChange {
             ..Delta::default()
         };
         let (mut has_action, mut has_unknown_action) = (false, false);
-        for action in node(actions).into_iter().flat_map(Node::elements) {
-            Type::TEXT.check("actions[]", action)?;
-            match action.as_str().as_deref() {
-                Some("create") => own.add = 1,
-                Some("update") => own.change = 1,
-                Some("delete") => own.destroy = 1,
-                Some("forget") => own.forgotten = 1,
-                Some("no-op" | "read") => {}
-                _ => has_unknown_action = true,
+        if let Some(actions) = node(actions) {
+            for action in actions.elements() {
+                Type::TEXT.check("actions[]", action)?;
+                match action.as_str().as_deref() {
+                    Some("create") => own.add = 1,
+                    Some("update") => own.change = 1,
+                    Some("delete") => own.destroy = 1,
+                    Some("forget") => own.forgotten = 1,
+                    Some("no-op" | "read") => {}
+                    _ => has_unknown_action = true,
+                }
+                has_action = true;
             }
-            has_action = true;
         }
         let is_blank = |string: Span| string.len() <= r#""""#.len();
         let mode_name = node(mode).and_then(Node::as_str).unwrap_or_default();
@@ -112,8 +114,8 @@ impl ResourceChange {
         if mode_name != "ephemeral" {
             *delta += own;
         }
-        for path in node(paths).into_iter().flat_map(Node::elements) {
-            Type::LIST.check("replace_paths[]", path)?;
+        if let Some(paths) = node(paths) {
+            paths.elements().try_for_each(|path| Type::LIST.check("replace_paths[]", path))?;
         }
 
         #[rustfmt::skip]

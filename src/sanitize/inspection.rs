@@ -8,7 +8,7 @@ use super::detect::{self, Detection, Digest};
 use super::edit::{self, Edit, FewEdits, Replacement};
 use super::reach::Evidence;
 use super::scope::Region;
-use super::secrets::Secrets;
+use super::secrets::{Noted, Secrets};
 use super::tokenizer::Tokenizer;
 use crate::json::Node;
 
@@ -50,7 +50,7 @@ impl Inspection {
             let searched = detect::inspect(level, part, &mut |range, detection| match detection {
                 Detection::Secret { text: secret, reason, is_encoded } => {
                     found.has_secret = true;
-                    if secrets.note(secret, Evidence::Recognized, region.scope) {
+                    if secrets.note(secret, Evidence::Recognized, region.scope) == Noted::InScope {
                         found.scoped_secrets.push(secret.to_owned());
                     }
                     let span = (offset + range.start..offset + range.end).into();

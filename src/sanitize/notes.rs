@@ -13,7 +13,7 @@ use super::marks;
 use super::reach::Evidence;
 use super::reason::Reason;
 use super::scope::{Region, Scope};
-use super::secrets::Secrets;
+use super::secrets::{Noted, Secrets};
 use super::site::Site;
 use super::target::{Effect, Hit};
 use super::token::Token;
@@ -194,17 +194,25 @@ impl<'d> Notes<'d> {
     }
 
     fn follow_marks(&mut self, work: &mut Workspace, site: &Site<'_, 'd>) -> Result<(), JsonError> {
+        work.known.clear();
         let (masks, rules) = (site.marking_masks(|mask| work.marks_of(mask)), self.job.rules);
         if masks.is_empty() && rules.also_hide.is_empty() {
             return Ok(());
         }
-        let Workspace { hits, secrets, tokenizer, .. } = work;
+        let Workspace { hits, known, secrets, tokenizer, .. } = work;
         hits.clear();
         site.add_marked(&masks, rules, hits);
         for hit in
             hits.iter().filter(|hit| matches!(hit.effect, Effect::Hide(_)) && !rules.marked_only)
         {
-            note_strings(secrets, self.document.node(hit.span), site.evidence, site.scope);
+            let value = self.document.node(hit.span);
+            match value.as_str() {
+                Some(text) if secrets.note(&text, site.evidence, site.scope) == Noted::InFull => {
+                    known.push(hit.span.start())
+                }
+                Some(_) => {}
+                None => note_strings(secrets, value, site.evidence, site.scope),
+            }
         }
         if !self.is_written {
             return Ok(());
@@ -249,7 +257,8 @@ impl<'d> Notes<'d> {
         let value = self.document.node(region.span);
         let level = self.job.tuning.level;
         let mut glance = self.glance.take().unwrap_or_else(|| Box::new(Glance::new(level)));
-        detect::each_suspect(&mut glance, value, telling, &mut |suspect| {
+        let clues = glance.clues_in(value, &work.known);
+        detect::each_suspect(value, telling, clues, &mut |suspect| {
             let (Suspect::Named(string, _) | Suspect::Value(string) | Suspect::Key(string)) =
                 suspect;
             let edits = &self.edits[hidden.clone()];

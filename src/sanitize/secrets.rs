@@ -21,6 +21,24 @@ const MAX_DEPTH: usize = 4;
 const PARTS: usize = Evidence::Recognized as usize + 1;
 const _: () = assert!(PARTS < 8);
 
+/// What noting a secret once more could add.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Noted {
+    /// Another scope or other evidence could take it further.
+    InScope,
+    /// Only other evidence could.
+    ForEvidence,
+    /// Nothing could.
+    InFull,
+}
+
+impl Noted {
+    /// Going by the bits of `Secret::noted`.
+    fn by(noted: u64) -> Self {
+        if noted == u64::MAX { Self::InFull } else { Self::ForEvidence }
+    }
+}
+
 /// The secrets that one thread has found so far, divided by their hashes. Other threads divide
 /// theirs alike, so that each shard can be merged with its fellows in a task of its own.
 pub(super) struct Secrets {
@@ -37,10 +55,9 @@ impl Secrets {
         Self { shards, hasher: hasher.clone(), holders: Vec::new() }
     }
 
-    /// Notes a secret, and the secrets that it is made of. Tells whether `scope` mattered: if not,
-    /// noting it in another scope would add nothing.
+    /// Notes a secret, and the secrets that it is made of.
     #[inline]
-    pub(super) fn note(&mut self, text: &str, evidence: Evidence, scope: Scope) -> bool {
+    pub(super) fn note(&mut self, text: &str, evidence: Evidence, scope: Scope) -> Noted {
         self.note_at(0, text, evidence, scope)
     }
 
@@ -72,15 +89,15 @@ impl Secrets {
         }
     }
 
-    fn note_at(&mut self, depth: usize, text: &str, evidence: Evidence, scope: Scope) -> bool {
+    fn note_at(&mut self, depth: usize, text: &str, evidence: Evidence, scope: Scope) -> Noted {
         if text.len() < SHORTEST {
-            return false;
+            return Noted::InFull;
         }
         let (shard, hash) = self.place_of(text);
         let known = self.shards[shard].find(hash, text).map_or(0, |known| known.noted);
         let [mut noted, parts_noted] = [evidence as usize, PARTS].map(|bit| 1 << (8 * depth + bit));
         if known & noted != 0 {
-            return false;
+            return Noted::by(known);
         }
 
         let (reach, trimmed) = (Reach::of(text, evidence), text.trim_ascii());
@@ -91,12 +108,13 @@ impl Secrets {
             // The parts are the same whatever the evidence for the whole.
             if known & parts_noted == 0 {
                 Quote::each_value(trimmed, |_, part| {
-                    is_scoped |= self.note_at(depth + 1, part, Evidence::Part, scope);
+                    is_scoped |=
+                        self.note_at(depth + 1, part, Evidence::Part, scope) == Noted::InScope;
                 });
             }
             noted |= parts_noted;
         } else if let Some(decoded) = encoded_text(trimmed) {
-            is_scoped |= self.note_at(depth + 1, &decoded, evidence, scope);
+            is_scoped |= self.note_at(depth + 1, &decoded, evidence, scope) == Noted::InScope;
         } else if reach == Reach::Everywhere {
             is_scoped |= self.note_keys_in(trimmed, scope);
             if trimmed.len() == text.len() {
@@ -108,7 +126,7 @@ impl Secrets {
             secret.widen(reach, evidence, scope);
             secret.noted |= if is_scoped { 0 } else { noted };
         }
-        is_scoped
+        if is_scoped { Noted::InScope } else { Noted::by(noted) }
     }
 
     /// Notes the words of a secret `text` that look like keys, and the lines of a key file, by

@@ -76,8 +76,8 @@ impl<'d> Site<'_, 'd> {
     pub(super) fn marking_masks(&self, mut read: impl FnMut(Node<'d>) -> Arc<Marks>) -> Masks<'d> {
         let mut masks = Masks::new();
         for mask in [self.masks, self.borrowed].as_flattened().iter().flatten().copied() {
-            if marks::may_hold_true(mask)
-                && masks.iter().all(|(known, _)| known.bytes() != mask.bytes())
+            if masks.iter().all(|(known, _)| known.bytes() != mask.bytes())
+                && marks::may_hold_true(mask)
             {
                 masks.push((mask, read(mask)));
             }

@@ -22,6 +22,8 @@ pub(super) struct Workspace {
     masks: Cache<(), Arc<Marks>>,
     /// Room for the hits of one site.
     pub(super) hits: Vec<Hit>,
+    /// Where those of its marked strings start, in order, that a telling name could add nothing to.
+    pub(super) known: Vec<usize>,
 }
 
 impl Workspace {
@@ -33,6 +35,7 @@ impl Workspace {
             inspections: Cache::default(),
             masks: Cache::default(),
             hits: Vec::new(),
+            known: Vec::new(),
         }
     }
 

@@ -13,8 +13,8 @@ pub(super) const BLOCK: usize = 64;
 pub(super) const ENDING: usize = 6;
 const PLACES: usize = 4;
 
-/// An ending, the block of bytes that may follow one, and one byte more.
-pub(super) type Window = [u8; ENDING + BLOCK + 1];
+/// An ending, and the block of bytes that may follow one.
+pub(super) type Window = [u8; ENDING + BLOCK];
 
 /// A table repeats every 16 bytes, to fill a vector.
 type Table = [u8; BLOCK];

@@ -30,14 +30,16 @@ impl<'d> Glance<'d> {
     }
 
     /// Where in the document `value` has a clue that may lead to something, in order.
-    /// A name that ends its string is placed at the closing quote.
-    pub(super) fn clues_in(&mut self, value: Node<'d>) -> &[usize] {
+    /// A name that ends its string is placed at the closing quote. The name of a value that starts
+    /// at one of the `known` positions, which are in order, is no clue.
+    pub(in crate::sanitize) fn clues_in(&mut self, value: Node<'d>, known: &[usize]) -> &[usize] {
         let (json, range) = (value.document().text(), value.span().range());
         self.clues.clear();
         // The rest of the last string that is going to be read, where further clues add nothing.
         let mut suspect = 0..0;
         clues::each(self.level, json.as_bytes(), range.clone(), &mut |clue| match clue {
             _ if suspect.contains(&clue.end()) => {}
+            Clue::NameEnd(end) if names_known(json, end, known) => {}
             Clue::NameEnd(end) if is_dull_name(json, end) => {}
             Clue::Word(ref word) if self.is_dull_word(json, word.clone()) => {}
             Clue::NameEnd(end) if json.as_bytes().get(end) == Some(&b'"') => self.clues.push(end),
@@ -71,6 +73,11 @@ impl<'d> Glance<'d> {
     }
 }
 
+/// Whether a key ends at `end` whose value starts at one of the `known` positions.
+fn names_known(json: &str, end: usize, known: &[usize]) -> bool {
+    json.as_bytes()[end..].starts_with(b"\":") && known.binary_search(&(end + 2)).is_ok()
+}
+
 /// Whether what may be a telling name, and ends at `end`, plainly names no secret.
 fn is_dull_name(json: &str, end: usize) -> bool {
     let (before, after) = json.as_bytes().split_at(end);
@@ -87,9 +94,7 @@ fn is_dull_name(json: &str, end: usize) -> bool {
     }
     let Some(telling) = Telling::of_bytes(before) else {
         // The letter of an escape, as in `\npass`, may have been taken for part of a short name.
-        let has_escape =
-            |near: &[u8; 10]| near.iter().fold(false, |any, &byte| any | (byte == b'\\'));
-        return before.last_chunk().is_some_and(|near| !has_escape(near) || lead() != Some(&b'\\'));
+        return !may_end_in_escape(before) || lead().is_some_and(|&lead| lead != b'\\');
     };
     match after {
         // A key, with a value too short for what its name says.
@@ -107,11 +112,15 @@ fn is_dull_name(json: &str, end: usize) -> bool {
 fn may_name_another(json: &str, end: usize) -> bool {
     let open = memchr::memrchr(b'"', &json.as_bytes()[..end]).unwrap_or(0);
     match json[..open].strip_suffix("\":") {
-        Some(to_key) => {
-            let is_escaped =
-                to_key.bytes().rev().take("\\u0000".len() + 4).any(|byte| byte == b'\\');
-            is_escaped || names::is_name_of_pair(to_key)
-        }
+        Some(to_key) => may_end_in_escape(to_key.as_bytes()) || names::is_name_of_pair(to_key),
         None => true,
     }
+}
+
+/// Whether an escape may spell one of the last five characters of `json`.
+#[inline]
+fn may_end_in_escape(json: &[u8]) -> bool {
+    const NEAR: usize = r"\u0000".len() + 4;
+    let has_escape = |near: &[u8; NEAR]| near.iter().fold(false, |any, &it| any | (it == b'\\'));
+    json.last_chunk().is_none_or(has_escape)
 }

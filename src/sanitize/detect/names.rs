@@ -233,17 +233,19 @@ fn ends_with(key: &str, word: &str) -> bool {
 
 /// The rows of [`NAMES`] as a tree of their letters, from the last to the first.
 static ENDINGS: [Ending; LETTERS + 1] = {
-    let mut tree = [Ending { before: [0; 26], row: None }; LETTERS + 1];
+    let mut tree = [Ending { before: [0; 26], len: 0, row: None }; LETTERS + 1];
     let (mut row, mut used) = (0, 1);
     while row < NAMES.len() {
         let (mut letters, mut ending) = (NAMES[row].0.as_bytes(), 0);
         while let [before @ .., letter] = letters {
             if *letter != b' ' {
+                let len = tree[ending].len + 1;
                 let next = &mut tree[ending].before[(*letter - b'a') as usize];
                 if *next == 0 {
                     (*next, used) = (used, used + 1);
                 }
                 ending = *next as usize;
+                tree[ending].len = len;
             }
             letters = before;
         }
@@ -258,9 +260,12 @@ const LETTERS: usize = 6 * NAMES.len();
 
 /// Some last letters of a row.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Ending {
     /// By the letter before them, the longer ending, or else zero.
     before: [u16; 26],
+    /// How many they are.
+    len: u8,
     /// The row that has no more letters than these.
     row: Option<u8>,
 }
@@ -268,27 +273,36 @@ struct Ending {
 /// The longest row that `name` ends with, and whether no other word comes before it.
 #[inline]
 fn longest_row(mut name: &[u8]) -> Option<(usize, bool)> {
-    let (mut ending, mut len, mut longest) = (&ENDINGS[0], 0, None);
-    while let [before @ .., letter] = name
-        && let Some(&next @ 1..) =
-            ending.before.get(usize::from((letter | 0x20).wrapping_sub(b'a')))
-    {
-        (ending, len) = (&ENDINGS[usize::from(next)], len + 1);
-        name = match before {
-            [earlier @ .., b'_' | b'-' | b'.' | b' '] => earlier,
-            _ => before,
-        };
-        let starts_a_word = |previous: &u8| {
-            !previous.is_ascii_alphabetic()
-                || previous.is_ascii_lowercase() && letter.is_ascii_uppercase()
-        };
-        if let Some(row) = ending.row
-            && (len > 4 || before.last().is_none_or(starts_a_word))
-        {
-            longest = Some((usize::from(row), !name.last().is_some_and(u8::is_ascii_alphabetic)));
+    let (mut ending, mut longest, mut may_be_joined) = (&ENDINGS[0], None, false);
+    while let [before @ .., last] = name {
+        match ending.before.get(usize::from((last | 0x20).wrapping_sub(b'a'))) {
+            Some(&next @ 1..) => {
+                (ending, may_be_joined) = (&ENDINGS[usize::from(next)], true);
+                let starts_a_word = |previous: &u8| {
+                    !previous.is_ascii_alphabetic()
+                        || previous.is_ascii_lowercase() && last.is_ascii_uppercase()
+                };
+                if let Some(row) = ending.row
+                    && (ending.len > 4 || before.last().is_none_or(starts_a_word))
+                {
+                    longest = Some((row, before));
+                }
+            }
+            None if may_be_joined && is_joiner(last) => may_be_joined = false,
+            _ => break,
         }
+        name = before;
     }
-    longest
+    let (row, before) = longest?;
+    let earlier = match before {
+        [earlier @ .., last] if is_joiner(last) => earlier,
+        _ => before,
+    };
+    Some((row.into(), !earlier.last().is_some_and(u8::is_ascii_alphabetic)))
+}
+
+fn is_joiner(byte: &u8) -> bool {
+    matches!(byte, b'_' | b'-' | b'.' | b' ')
 }
 
 /// Whether `value` looks like a generated key, alone or after a scheme such as `Bearer`.

@@ -1,6 +1,5 @@
 //! Goes from the clues in a value to the strings that may be or hold a secret.
 
-use super::glance::Glance;
 use super::names::{self, Telling};
 use crate::json::{Kind, Node};
 
@@ -15,18 +14,18 @@ pub(in crate::sanitize) enum Suspect<'d> {
     Key(Node<'d>),
 }
 
-/// Visits the suspects in `value`, whose own name says `telling`.
+/// Visits the suspects in `value`, whose own name says `telling` and which has `clues`.
 pub(in crate::sanitize) fn each_suspect<'d>(
-    glance: &mut Glance<'d>,
     value: Node<'d>,
     telling: Option<Telling>,
+    clues: &[usize],
     visit: &mut impl FnMut(Suspect<'d>),
 ) {
     if let Some(telling) = telling {
         named(value, telling, visit);
     }
     let (document, mut pair_names) = (value.document(), Vec::new());
-    for (clue, string) in document.strings_at(glance.clues_in(value)) {
+    for (clue, string) in document.strings_at(clues) {
         let telling = || Telling::of(&string.as_str()?);
         let member = string.value_of_key();
         // A name at the very end of a string names nothing within it.
