@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 
 use crate::plans::KEY;
 
+const TURNS: usize = 7;
+const TURN: Duration = Duration::from_millis(150);
+
 /// How a program gets its input file.
 #[derive(Clone, Copy)]
 pub enum Feed {
@@ -46,15 +49,26 @@ impl Job {
         Self { threads: Some(1), ..self }
     }
 
-    /// The median time of up to 41 runs: as many as fit in a second, and at least three.
+    /// The median time of all its turns.
     pub fn time(&self) -> Duration {
-        let mut times = Vec::new();
         self.run();
-        while times.len() < 3 || times.len() < 41 && times.iter().sum::<Duration>().as_secs() < 1 {
-            times.push(self.run());
+        median((0..TURNS).flat_map(|_| self.turn()).collect())
+    }
+
+    /// The same for this job and for `peer`. They take turns, since a shared machine's speed drifts.
+    pub fn time_beside(&self, peer: &Self) -> [Duration; 2] {
+        let jobs = [self, peer];
+        let mut times = jobs.map(|job| job.run()).map(|_warming_up| Vec::new());
+        for _ in 0..TURNS {
+            times.iter_mut().zip(jobs).for_each(|(times, job)| times.extend(job.turn()));
         }
-        times.sort();
-        times[times.len() / 2]
+        times.map(median)
+    }
+
+    /// The times of as many runs as start within one turn.
+    fn turn(&self) -> impl Iterator<Item = Duration> {
+        let start = Instant::now();
+        std::iter::from_fn(move || (start.elapsed() < TURN).then(|| self.run()))
     }
 
     /// The peak resident memory in bytes, mapped files included, by GNU time.
@@ -94,4 +108,9 @@ impl Job {
         );
         elapsed
     }
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
 }

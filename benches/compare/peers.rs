@@ -20,7 +20,8 @@ impl Race {
     /// Ours goes first. So OPA never runs a library that we refuse, such as one that calls a server.
     fn run(work: impl Into<String>, ours: Job, theirs: &Job) -> Self {
         let peer = theirs.program().to_owned();
-        Self { work: work.into(), peer, ours: ours.time(), theirs: theirs.time() }
+        let [ours, theirs] = ours.time_beside(theirs);
+        Self { work: work.into(), peer, ours, theirs }
     }
 
     fn times_as_fast(&self) -> f64 {
