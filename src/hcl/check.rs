@@ -14,6 +14,7 @@ use super::inventory::Inventory;
 use super::ir::{Program, Rule};
 use super::judge::judge;
 use super::misspelling::misspellings;
+use super::recent::RecentValues;
 use super::resource::Resource;
 use super::subject::Subject;
 use super::value::{Text, Value};
@@ -71,6 +72,7 @@ struct Attempt {
 #[derive(Default)]
 struct Batch<'a> {
     findings: Findings<'a>,
+    recent: RecentValues<'a>,
     /// The entries in which to look for misspelt attributes, each with its type.
     to_spell_check: Vec<(&'a str, Node<'a>)>,
 }
@@ -98,14 +100,7 @@ impl Attempt {
             if let Some(rule) = rules.clone().find(|rule| rule.needs_spell_check()) {
                 batch.to_spell_check.push((&rule.target, entry));
             }
-            self.judge_resource(
-                &environment,
-                rules,
-                &resource,
-                &workspace_tags,
-                budget,
-                &mut batch.findings,
-            )
+            self.judge_resource(&environment, rules, &resource, &workspace_tags, budget, batch)
         })?;
         let warnings = misspellings(program, batches.iter().flat_map(|it| &it.to_spell_check));
         Ok(concat(batches.into_iter().map(|batch| batch.findings.list).chain([warnings]).collect()))
@@ -130,10 +125,10 @@ impl Attempt {
         resource: &Resource<'a>,
         workspace_tags: &Value<'a>,
         budget: &Budget,
-        findings: &mut Findings<'a>,
+        Batch { findings, recent, .. }: &mut Batch<'a>,
     ) -> Result<(), Halt> {
         for operation in resource.operations() {
-            let subject = Subject::new(resource, operation, workspace_tags);
+            let subject = Subject::new(resource, operation, workspace_tags, recent);
             for rule in rules.clone() {
                 judge(environment, rule, &subject, budget, findings).map_err(|what| {
                     let finding = what.to_finding(&self.clock).about(resource.address.text());

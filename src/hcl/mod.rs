@@ -18,6 +18,7 @@ mod inventory;
 mod ir;
 mod judge;
 mod misspelling;
+mod recent;
 mod resource;
 mod stop;
 mod subject;

@@ -4,8 +4,9 @@
 
 use std::borrow::Cow;
 
+use super::recent::RecentValues;
 use super::stop::Stop;
-use super::value::{Outcome, Path, Reader, Text, Value, keep_unknown};
+use super::value::{Outcome, Path, Reader, Text, Value, keep_unknown, marks_anything};
 use crate::eval::budget::Budget;
 use crate::json::{Kind, Node};
 use crate::plan::{Delta, Field, PlanError, ResourceChange};
@@ -57,7 +58,13 @@ impl<'a> State<'a> {
     }
 
     /// One attribute, if it has that. Of a state that is hidden whole, any attribute is hidden.
-    pub fn attribute(&self, name: &str, key: &str, budget: &Budget) -> Attribute<'a> {
+    pub fn attribute(
+        &self,
+        name: &str,
+        key: &str,
+        recent: &RecentValues<'a>,
+        budget: &Budget,
+    ) -> Attribute<'a> {
         match self {
             Self::Planned { known: Some(known), unknown }
                 if known.kind() == Kind::Object
@@ -65,11 +72,12 @@ impl<'a> State<'a> {
             {
                 budget.scan(known.raw().len() + unknown.map_or(0, |mask| mask.raw().len()))?;
                 let (node, mask) = (known.get(key), unknown.and_then(|mask| mask.get(key)));
-                Ok(Reader::new(Text::from, budget).read(
-                    node,
-                    mask,
-                    Path::Key(&Path::Root(name), key),
-                )?)
+                let (reader, path) =
+                    (Reader::new(Text::from, budget), Path::Key(&Path::Root(name), key));
+                Ok(match node.filter(|_| !mask.is_some_and(marks_anything)) {
+                    Some(node) => Some(recent.get(node, budget, || reader.known(node, path))?),
+                    None => reader.read(node, mask, path)?,
+                })
             }
             _ => Ok(match self.whole(name, budget)?.as_object() {
                 Ok(object) => object.get(key).cloned(),

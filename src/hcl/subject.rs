@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::budget::ValueBudget;
+use super::recent::RecentValues;
 use super::resource::{Attribute, Operation, Resource, State};
 use super::value::{Outcome, Text, Value};
 use crate::eval::budget::Budget;
@@ -32,6 +33,7 @@ pub(crate) struct Subject<'a, 'r> {
     pub resource: &'r Resource<'a>,
     pub operation: Operation,
     workspace_tags: &'r Value<'a>,
+    recent: &'r RecentValues<'a>,
     /// Each value that has been read, with its attribute's name, or with `None` for a whole side.
     seen: RefCell<Vec<(Side, Option<&'a str>, Value<'a>)>>,
     /// The bytes that the values in `seen` take.
@@ -43,8 +45,16 @@ impl<'a, 'r> Subject<'a, 'r> {
         resource: &'r Resource<'a>,
         operation: Operation,
         workspace_tags: &'r Value<'a>,
+        recent: &'r RecentValues<'a>,
     ) -> Self {
-        Self { resource, operation, workspace_tags, seen: RefCell::default(), memory: Cell::new(0) }
+        Self {
+            resource,
+            operation,
+            workspace_tags,
+            recent,
+            seen: RefCell::default(),
+            memory: Cell::new(0),
+        }
     }
 
     pub fn memory(&self) -> usize {
@@ -78,7 +88,7 @@ impl<'a, 'r> Subject<'a, 'r> {
             (Side::PriorAttrs, _) => &self.resource.before,
             (Side::Attrs, _) => &self.resource.after,
         };
-        state.attribute(side.name(), key, budget)
+        state.attribute(side.name(), key, self.recent, budget)
     }
 
     fn remember(

@@ -10,6 +10,7 @@ use super::input_values;
 use super::inventory::Inventory;
 use super::ir::Program;
 use super::judge::judge;
+use super::recent::RecentValues;
 use super::resource::{Operation, Resource};
 use super::stop::{Fault, Stop};
 use super::subject::{Side, Subject};
@@ -155,7 +156,8 @@ impl Suite<'_> {
         let rules = environment.program.rules_for(&mock.resource_type);
         let rules = rules.filter(|rule| self.test.targets.contains(&rule.span.file));
         for operation in resource.operations() {
-            let subject = Subject::new(resource, operation, &no_tags);
+            let recent = RecentValues::default();
+            let subject = Subject::new(resource, operation, &no_tags, &recent);
             let mut rules = rules.clone();
             if let Err(exhausted) = rules
                 .try_for_each(|rule| judge(environment, rule, &subject, &budget, &mut findings))

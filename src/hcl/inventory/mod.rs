@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use self::index::{Index, Links};
 use super::budget::ValueBudget;
 use super::configuration::Configuration;
+use super::recent::RecentValues;
 use super::resource::Resource;
 use super::stop::{Fault, Stop, fail};
 use super::value::{Outcome, Text, Value};
@@ -207,9 +208,12 @@ impl<'a> Table<'a> {
         }
         let entries = budget.permanently(|| {
             budget.allocate(key.len() + size_of::<Index>())?;
+            let recent = RecentValues::default();
             let entries = self.rows.iter().enumerate().filter_map(|(row, Row { resource, .. })| {
-                let value =
-                    resource.after.attribute(&resource.address.text(), key, budget).transpose()?;
+                let value = resource
+                    .after
+                    .attribute(&resource.address.text(), key, &recent, budget)
+                    .transpose()?;
                 Some(value.map(|value| (value, row)))
             });
             entries.collect::<Result<Vec<_>, Stop>>()

@@ -166,7 +166,8 @@ fn text_of(string: Node<'_>) -> Cow<'_, str> {
     string.as_str().unwrap_or_default()
 }
 
-fn marks_anything(mask: Node) -> bool {
+/// Whether a part of `after_unknown` has a `true`.
+pub(crate) fn marks_anything(mask: Node) -> bool {
     match mask.kind() {
         Kind::Array => mask.elements().any(marks_anything),
         Kind::Object => mask.members().any(|(_, item)| marks_anything(item)),
