@@ -122,6 +122,10 @@ impl SecretSet {
         all
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.list.len()
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &Secret)> {
         self.list.iter().map(|secret| (&self.texts[secret.text.clone()], secret))
     }

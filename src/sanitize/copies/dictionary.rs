@@ -15,6 +15,7 @@ use crate::json::Samples;
 use crate::sanitize::budget::{ByteBudget, Unsearchable};
 use crate::sanitize::reach::{LONG, SHORT, TINY};
 use crate::sanitize::scope::Scope;
+use crate::sanitize::secret_set::SecretSet;
 use crate::tuning::Tuning;
 
 /// Stands for the secrets that are sought in a value. Resources without secrets of their own all
@@ -43,21 +44,23 @@ struct Sieves {
 }
 
 impl Sieves {
-    fn new(filings: &[Vec<Filing<'_>>]) -> Self {
+    fn new(secrets: &[SecretSet], filings: &[Vec<Filing<'_>>]) -> Self {
         let (mut resources, mut has_short) = (HashMap::default(), [false; 2]);
-        let [mut long, mut short, mut tiny] = [const { Vec::new() }; 3];
-        for &Filing { head, sought: Sought { text, secret }, .. } in filings.iter().flatten() {
-            let len = forms::head_len(text);
-            match len {
-                LONG => long.push(head),
-                SHORT => short.push(head),
-                _ => tiny.push(head),
-            }
+        for (text, secret) in secrets.iter().flat_map(SecretSet::iter) {
+            let is_short = forms::head_len(text) == SHORT;
             for (has_short, scope) in has_short.iter_mut().zip([Scope::Address, Scope::Outside]) {
-                *has_short |= len == SHORT && secret.is_sought_in(scope);
+                *has_short |= is_short && secret.is_sought_in(scope);
             }
             for &start in secret.own_resources() {
-                *resources.entry(start).or_default() |= len == SHORT;
+                *resources.entry(start).or_default() |= is_short;
+            }
+        }
+        let [mut long, mut short, mut tiny] = [const { Vec::new() }; 3];
+        for filing in filings.iter().flatten() {
+            match filing.head_len() {
+                LONG => long.push(filing.head),
+                SHORT => short.push(filing.head),
+                _ => tiny.push(filing.head),
             }
         }
         let or_html = |any, byte: &u8| any | matches!(byte, b'<' | b'>' | b'&');
@@ -75,9 +78,15 @@ impl Sieves {
 
 impl<'s> Dictionary<'s> {
     /// For work on `size` bytes of plan. `None` if there is nothing to seek.
-    pub(super) fn new(filings: &[Vec<Filing<'s>>], size: usize, tuning: &Tuning) -> Option<Self> {
+    pub(super) fn new(
+        secrets: &[SecretSet],
+        filings: &[Vec<Filing<'s>>],
+        size: usize,
+        tuning: &Tuning,
+    ) -> Option<Self> {
         filings.iter().flatten().next()?;
-        let (sieves, heads) = tuning.join(size, || Sieves::new(filings), || Heads::new(filings));
+        let (sieves, heads) =
+            tuning.join(size, || Sieves::new(secrets, filings), || Heads::new(filings));
         Some(Self { sieves, heads })
     }
 

@@ -1,6 +1,6 @@
 //! Files secrets by the first bytes of their forms, and tells which of them a text starts with.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -12,40 +12,72 @@ use crate::sanitize::secret_set::SecretSet;
 
 const NOT_PLAIN: u8 = u8::MAX;
 
-/// A secret whose `forms` start with `head`.
+/// Secrets whose `forms` start with `head`. Their heads are of one length.
 pub(super) struct Filing<'s> {
     pub(super) head: Head,
     forms: Forms,
     /// The length of the secret if it is short and has one form, and otherwise [`NOT_PLAIN`].
     plain_len: u8,
-    pub(super) sought: Sought<'s>,
+    secrets: Alike<'s>,
+}
+
+/// Secrets that start alike.
+#[derive(Clone)]
+enum Alike<'s> {
+    One(Sought<'s>),
+    Many(Arc<[Sought<'s>]>),
 }
 
 impl<'s> Filing<'s> {
     pub(super) fn all_of(secrets: &'s SecretSet) -> Vec<Self> {
-        let mut filings = Vec::new();
-        // Many secrets start alike, as JSON and URLs do.
-        let mut heads_by_start = HashMap::default();
+        let mut filings = Vec::with_capacity(secrets.len());
+        // A secret with signs at its start has several heads. Many such start alike, as JSON and
+        // URLs do, and those are filed together.
+        let mut by_start = HashMap::<_, Vec<_>>::default();
         for (text, secret) in secrets.iter().filter(|(_, secret)| secret.is_sought()) {
-            let plain_len = u8::try_from(text.len()).ok().filter(|_| Forms::are_all_alike(text));
-            let plain_len = plain_len.unwrap_or(NOT_PLAIN);
-            let filing =
-                |(head, forms)| Self { head, forms, plain_len, sought: Sought { text, secret } };
-            if let Some(head) = forms::only_head(text) {
-                filings.push(filing(head));
+            let sought = Sought { text, secret };
+            if let Some((head, forms)) = forms::only_head(text) {
+                let plain_len =
+                    u8::try_from(text.len()).ok().filter(|_| Forms::are_all_alike(text));
+                let plain_len = plain_len.unwrap_or(NOT_PLAIN);
+                filings.push(Self { head, forms, plain_len, secrets: Alike::One(sought) });
             } else {
-                let start = (forms::start(text), forms::head_len(text));
-                let heads = heads_by_start.entry(start).or_insert_with(|| forms::heads(text));
-                filings.extend(heads.iter().copied().map(filing));
+                by_start
+                    .entry((forms::start(text), forms::head_len(text)))
+                    .or_default()
+                    .push(sought);
             }
         }
+        for alike in by_start.into_values() {
+            let (heads, secrets) = (forms::heads(alike[0].text), Alike::Many(alike.into()));
+            let filing = |(head, forms)| Self {
+                head,
+                forms,
+                plain_len: NOT_PLAIN,
+                secrets: secrets.clone(),
+            };
+            filings.extend(heads.into_iter().map(filing));
+        }
         filings
+    }
+
+    pub(super) fn head_len(&self) -> usize {
+        forms::head_len(self.secrets.all()[0].text)
+    }
+}
+
+impl<'s> Alike<'s> {
+    fn all(&self) -> &[Sought<'s>] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::Many(many) => many,
+        }
     }
 }
 
 /// A filing, as one of those that have the same head.
 struct Link<'s> {
-    sought: Sought<'s>,
+    secrets: Alike<'s>,
     forms: Forms,
     next: Option<u32>,
     /// Only in the first link: all their forms, written out when a text first has the head.
@@ -63,12 +95,13 @@ impl<'s> Heads<'s> {
         let count = filings.iter().map(Vec::len).sum();
         let mut links = Vec::with_capacity(count);
         let mut first_links = HashMap::with_capacity_and_hasher(count, Default::default());
-        for (&Filing { head, forms, plain_len, sought }, link) in filings.iter().flatten().zip(0..)
+        for (&Filing { head, forms, plain_len, ref secrets }, link) in
+            filings.iter().flatten().zip(0..)
         {
             let (first, longest) = first_links.entry(head).or_insert((link, plain_len));
             let next = Some(std::mem::replace(first, link)).filter(|&next| next != link);
             *longest = plain_len.max(*longest);
-            links.push(Link { sought, forms, next, patterns: OnceLock::new() });
+            links.push(Link { secrets: secrets.clone(), forms, next, patterns: OnceLock::new() });
         }
         Self { links, first_links }
     }
@@ -92,7 +125,7 @@ impl<'s> Heads<'s> {
         let Some(&(first, plain_len)) = self.first_links.get(head) else { return Ok(None) };
         let first = link(first);
         // A lone secret with one form, as most generated passwords are, needs no patterns.
-        let sought = first.sought;
+        let sought = first.secrets.all()[0];
         if first.next.is_none() && plain_len != NOT_PLAIN {
             let is_copy =
                 text.starts_with(sought.text.as_bytes()) && sought.secret.is_sought_in(scope);
@@ -100,7 +133,9 @@ impl<'s> Heads<'s> {
         }
         let patterns = first.patterns.get_or_init(|| {
             let links = std::iter::successors(Some(first), |last| last.next.map(link));
-            Box::new(Patterns::of(links.map(|link| (link.sought, link.forms))))
+            let secrets =
+                links.flat_map(|link| link.secrets.all().iter().map(|&it| (it, link.forms)));
+            Box::new(Patterns::of(secrets))
         });
         patterns.longest_start_of(text, scope, budget)
     }

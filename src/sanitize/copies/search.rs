@@ -77,7 +77,7 @@ impl<'s> Copies<'s> {
         let (filings, (digests, exact)): (Vec<_>, (Vec<_>, Vec<_>)) = prepared.into_iter().unzip();
         Self {
             level: job.tuning.level,
-            dictionary: Dictionary::new(&filings, job.size, job.tuning),
+            dictionary: Dictionary::new(secrets, &filings, job.size, job.tuning),
             digests: digests.into_iter().flatten().collect(),
             has_digests: !seen.is_empty(),
             exact: exact.into_iter().flatten().collect(),
