@@ -18,8 +18,9 @@ impl Node<'_> {
             if own.is_empty() || others.is_empty() {
                 return own.is_empty() && others.is_empty();
             }
-            match (self.document.empty_at(own.start), other.document.empty_at(others.start)) {
-                (Some(one), Some(another)) => {
+            // The two are alike so far, so an item starts in both or in neither.
+            match (empty_len(&own_text[own.clone()]), empty_len(&other_text[others.clone()])) {
+                (Some(one), Some(another)) if self.document.follows_punctuation(own.start) => {
                     (own.start, others.start) = (own.start + one, others.start + another)
                 }
                 _ => return false,
@@ -29,13 +30,15 @@ impl Node<'_> {
 }
 
 impl Document<'_> {
-    /// The length of the empty item that starts at `at`. Text within a string is no item.
-    fn empty_at(&self, at: usize) -> Option<usize> {
-        let before = self.trim_blanks(at).checked_sub(1)?;
-        (self.punctuation.next(before) == before).then_some(())?;
-        let rest = &self.text.as_bytes()[at..];
-        EMPTIES.into_iter().find(|empty| rest.starts_with(empty)).map(<[u8]>::len)
+    fn follows_punctuation(&self, at: usize) -> bool {
+        let before = self.trim_blanks(at).checked_sub(1);
+        before.is_some_and(|before| self.punctuation.window(before) & 1 == 1)
     }
+}
+
+/// The length of the empty value that `json` starts with.
+fn empty_len(json: &[u8]) -> Option<usize> {
+    EMPTIES.into_iter().find(|empty| json.starts_with(empty)).map(<[u8]>::len)
 }
 
 /// How many bytes `a` and `b` start with alike.

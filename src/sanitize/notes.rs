@@ -29,6 +29,14 @@ pub(super) struct Echo {
     pub(super) at: Span,
 }
 
+/// What reading a site has shown of it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Traits {
+    /// Its second value is an echo of the first.
+    pub(super) is_steady: bool,
+    pub(super) has_marks: bool,
+}
+
 /// Whether the detectors found something in a value that is replaced, or may yet be.
 #[derive(Default)]
 struct Found {
@@ -78,8 +86,10 @@ impl<'d> Notes<'d> {
     }
 
     /// Hides what is marked, named or known by its format in `site`, and notes the rest for later.
-    /// Tells whether its second value is an echo of the first.
-    pub(super) fn read(&mut self, mut site: Site<'_, 'd>) -> Result<bool, JsonError> {
+    pub(super) fn read(&mut self, mut site: Site<'_, 'd>) -> Result<Traits, JsonError> {
+        if !self.is_written && site.values.iter().all(Option::is_none) {
+            return Ok(Traits::default());
+        }
         let is_steady = site.is_steady();
         match site.values {
             [Some(before), Some(after)] if is_steady => {
@@ -92,9 +102,9 @@ impl<'d> Notes<'d> {
             _ => {}
         }
         let (first, work) = (self.edits.len(), &mut *self.job.workspace());
-        self.follow_marks(work, &site)?;
+        let traits = Traits { is_steady, has_marks: self.follow_marks(work, &site)? };
         if self.job.rules.marked_only {
-            return Ok(is_steady);
+            return Ok(traits);
         }
 
         let hidden = first..self.edits.len();
@@ -119,7 +129,7 @@ impl<'d> Notes<'d> {
         if self.edits.len() > hidden.end {
             edit::sort(&mut self.edits[first..]);
         }
-        Ok(is_steady)
+        Ok(traits)
     }
 
     /// Reads an address or a list of them.
@@ -193,11 +203,16 @@ impl<'d> Notes<'d> {
         Ok(())
     }
 
-    fn follow_marks(&mut self, work: &mut Workspace, site: &Site<'_, 'd>) -> Result<(), JsonError> {
+    /// Tells whether the site may have a mark.
+    fn follow_marks(
+        &mut self,
+        work: &mut Workspace,
+        site: &Site<'_, 'd>,
+    ) -> Result<bool, JsonError> {
         work.known.clear();
         let (masks, rules) = (site.marking_masks(|mask| work.marks_of(mask)), self.job.rules);
         if masks.is_empty() && rules.also_hide.is_empty() {
-            return Ok(());
+            return Ok(false);
         }
         let Workspace { hits, known, secrets, tokenizer, .. } = work;
         hits.clear();
@@ -214,11 +229,11 @@ impl<'d> Notes<'d> {
                 None => note_strings(secrets, value, site.evidence, site.scope),
             }
         }
-        if !self.is_written {
-            return Ok(());
+        if self.is_written {
+            site.add_derived(&masks, rules, hits);
+            self.apply(tokenizer, hits)?;
         }
-        site.add_derived(&masks, rules, hits);
-        self.apply(tokenizer, hits)
+        Ok(!masks.is_empty())
     }
 
     fn apply(&mut self, tokenizer: &mut Tokenizer, hits: &[Hit]) -> Result<(), JsonError> {

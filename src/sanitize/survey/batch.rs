@@ -7,10 +7,9 @@ use std::hash::BuildHasher;
 use foldhash::quality::RandomState;
 
 use crate::json::string::{self, Escaping};
-use crate::json::{Document, Node, Span};
-use crate::plan::{Field, ResourceChange};
-use crate::sanitize::marks::may_hold_true;
-use crate::sanitize::notes::Notes;
+use crate::json::{Node, Span};
+use crate::plan::ResourceChange;
+use crate::sanitize::notes::{Notes, Traits};
 
 /// What one task has read.
 pub(in crate::sanitize) struct Batch<'d> {
@@ -49,26 +48,7 @@ impl Batch<'_> {
 pub(super) struct Summary {
     /// See [`identity_of`].
     pub(super) hash: u64,
-    /// Its two sides are the same.
-    pub(super) is_steady: bool,
-    pub(super) has_marks: bool,
-}
-
-impl Summary {
-    pub(super) fn of(
-        change: &ResourceChange,
-        plan: &Document<'_>,
-        is_steady: bool,
-        hasher: &RandomState,
-    ) -> Self {
-        let get = |field| change.get(field, plan);
-        let masks = [Field::BeforeSensitive, Field::AfterSensitive].map(get);
-        Self {
-            hash: identity_of(get(Field::Address), get(Field::Deposed), hasher),
-            is_steady,
-            has_marks: masks.into_iter().flatten().any(may_hold_true),
-        }
-    }
+    pub(super) traits: Traits,
 }
 
 /// A hash that is the same for one object in every section, however its address is spelled.

@@ -1,14 +1,15 @@
 //! The sections that list changes: of resources, of outputs, and the actions to invoke.
 
-use super::batch::Summary;
+use super::batch::{Summary, identity_of};
 use super::reader::{Outcome, Survey, Usage};
 use super::twins::Twin;
 use crate::json::{Items, Node};
-use crate::plan::{Delta, Entry, PlanError, ResourceChange, format};
+use crate::plan::{Delta, Entry, Field, PlanError, ResourceChange, format};
 use crate::sanitize::Selection;
 use crate::sanitize::detect::Telling;
 use crate::sanitize::job::COUNT_EVERY;
 use crate::sanitize::marks::may_hold_true;
+use crate::sanitize::notes::Traits;
 use crate::sanitize::scope::Scope;
 use crate::sanitize::site::Site;
 
@@ -27,14 +28,12 @@ impl<'d> Survey<'_, 'd> {
             let entry = Entry::read(entry)?;
             let change = ResourceChange::of(&entry, &mut delta)?;
             if *self.job.selection != Selection::AlreadySanitized {
-                let is_steady = self.resource_change(&entry)?;
+                let traits = self.resource_change(&entry)?;
                 if has_twins {
-                    self.batch.summaries.push(Summary::of(
-                        &change,
-                        entry.own.object.document(),
-                        is_steady,
-                        &self.job.hasher,
-                    ));
+                    let get = |field| change.get(field, entry.own.object.document());
+                    let hash =
+                        identity_of(get(Field::Address), get(Field::Deposed), &self.job.hasher);
+                    self.batch.summaries.push(Summary { hash, traits });
                 }
             }
             self.batch.changes.push(change);
@@ -59,11 +58,10 @@ impl<'d> Survey<'_, 'd> {
         entry.map_or(Ok(()), |entry| self.other_change(entry))
     }
 
-    /// Reads one entry, and tells whether its `after` just repeats its `before`.
-    fn resource_change(&mut self, entry: &Entry<'d>) -> Result<bool, PlanError> {
+    fn resource_change(&mut self, entry: &Entry<'d>) -> Result<Traits, PlanError> {
         let [address, _, _, _, resource_type, _, _, _, _, deposed, ..] =
             self.fields(format::RESOURCE_CHANGE, &entry.own)?;
-        let Some(change) = &entry.change else { return Ok(false) };
+        let Some(change) = &entry.change else { return Ok(Traits::default()) };
         let mut change = self.fields(format::CHANGE, change)?;
         let site = Site {
             resource_type,
@@ -123,7 +121,7 @@ impl<'d> Survey<'_, 'd> {
         &mut self,
         site: Site<'_, 'd>,
         fields: [Option<Node<'d>>; 11],
-    ) -> Result<bool, PlanError> {
+    ) -> Result<Traits, PlanError> {
         let [_, before, after, unknown, before_mask, after_mask, paths, rest @ ..] = fields;
         let [importing, generated_config, identities @ ..] = rest;
         let identities = if self.usage == Usage::Whole { identities } else { [None; 2] };
@@ -136,11 +134,11 @@ impl<'d> Survey<'_, 'd> {
             paths: &paths,
             ..site
         };
-        let is_steady = self.batch.notes.read(site)?;
+        let traits = self.batch.notes.read(site)?;
         for text in [importing, generated_config].into_iter().flatten() {
             self.read(Site::of(Some(text), site.scope))?;
         }
-        Ok(is_steady)
+        Ok(traits)
     }
 
     pub(super) fn invocation(&mut self, invocation: Node<'d>) -> Outcome {

@@ -29,7 +29,8 @@ impl<'d> Twin<'_, 'd> {
     /// The value of one side, with its mask. If `after` just repeats `before`, this gives `before`,
     /// which is the one that has the edits.
     pub(super) fn side(self, is_after: bool) -> [Option<Node<'d>>; 2] {
-        let value = if is_after && !self.summary.is_steady { Field::After } else { Field::Before };
+        let value =
+            if is_after && !self.summary.traits.is_steady { Field::After } else { Field::Before };
         let mask = if is_after { Field::AfterSensitive } else { Field::BeforeSensitive };
         [value, mask].map(|field| self.changes[0].get(field, self.plan))
     }
@@ -50,7 +51,7 @@ impl<'d> Twin<'_, 'd> {
         let masks = [Field::BeforeSensitive, Field::AfterSensitive]
             .map(|it| self.changes[0].get(it, self.plan));
         let borrowed = masks.map(|mask| {
-            mask.filter(|_| self.summary.has_marks).map(|mask| in_proportion(mask, object))
+            mask.filter(|_| self.summary.traits.has_marks).map(|mask| in_proportion(mask, object))
         });
         Site {
             scope: Scope::Resource(self.changes[0].span.start() as u32),
