@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use crate::plans::KEY;
 
-const TURNS: usize = 7;
-const TURN: Duration = Duration::from_millis(150);
+const TURNS: usize = 5;
+const TURN: Duration = Duration::from_millis(500);
 
 /// How a program gets its input file.
 #[derive(Clone, Copy)]
