@@ -20,10 +20,12 @@ pub fn prepare_for(size: usize) {
 
     static IS_PREPARED: AtomicBool = AtomicBool::new(false);
 
-    let share = (size / rayon::current_num_threads()).min(LARGEST_BLOCK - HUGE_PAGE);
-    if share < 2 * HUGE_PAGE || IS_PREPARED.swap(true, Relaxed) {
+    let share = size / rayon::current_num_threads();
+    if share < HUGE_PAGE / 4 || IS_PREPARED.swap(true, Relaxed) {
         return;
     }
+    // Up to one huge page is lost to alignment, and one more to rounding down.
+    let share = (share + 2 * HUGE_PAGE).min(LARGEST_BLOCK - HUGE_PAGE);
     // SAFETY: these only set the sizes at which memory is asked for and given back.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_BLOCK as i32);
