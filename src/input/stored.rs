@@ -118,3 +118,36 @@ pub(super) fn expand(stored: &[u8], limit: usize) -> Result<Source, Error> {
         _ => Error::InputTooLarge { limit },
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::rope::Strand;
+    use super::*;
+    use crate::json::Sink;
+
+    #[test]
+    fn a_document_passes_the_check_exactly_if_its_stored_form_fits() {
+        let (mut random, tuning) = (fastrand::Rng::with_seed(1), Tuning::default());
+        let mut winners = Vec::new();
+        // Words of noise that come again. The two efforts overlook words of different lengths.
+        for (word_len, len) in [(5, 20_000), (6, FRAME + 9), (40, 300), (40, FRAME + 9)] {
+            let mut noise = vec![0; 200 * word_len];
+            random.fill(&mut noise);
+            let words = std::iter::repeat_with(|| random.choice(noise.chunks(word_len)));
+            let text: Vec<_> = words.flatten().flatten().copied().take(len).collect();
+            let mut strand = Strand::new(&text, usize::MAX);
+            strand.put(&text);
+            let rope = Rope::new(vec![strand]);
+
+            let [usual, least] =
+                [usize::MAX, 0].map(|limit| compress(&text, limit, &tuning).unwrap().len());
+            winners.push(usual.cmp(&least));
+            for limit in [least - 1, least, usual] {
+                let stored = compress(&text, limit, &tuning).unwrap();
+                assert_eq!(check_size(&rope, limit, &tuning).is_ok(), stored.len() <= limit);
+                assert_eq!(expand(&stored, text.len()).unwrap()[..], text);
+            }
+        }
+        assert!(winners.iter().any(|it| it.is_gt()), "the quick effort never gave less");
+    }
+}

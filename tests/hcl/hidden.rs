@@ -178,3 +178,26 @@ fn an_object_with_a_token_in_a_key_could_have_any_key() {
         &[("core::try(attrs.users.root, null)", "attrs.users holds a sensitive value")],
     );
 }
+
+#[test]
+fn equal_attributes_each_have_their_own_hidden_parts() {
+    let (tags, secret) = (json!({"env": "prod"}), json!({"pin": "1234"}));
+    let input = things([
+        json!({"after": {"a": tags}}),
+        json!({"after": {"a": tags}, "after_unknown": {"a": {"pin": true}}}),
+        json!({"after": {"a": secret}, "after_sensitive": {"a": {"pin": true}}}),
+        json!({"after": {"b": secret}, "after_sensitive": {"b": {"pin": true}}}),
+        json!({"after": {"a": tags}}),
+    ]);
+    let condition = r#"core::try(attrs.a.pin, attrs.b.pin, "none") == "none""#;
+    let evaluation = check(&requiring("*", condition), &input);
+    let causes = evaluation.findings().iter().map(|it| it.message.rsplit(": ").next().unwrap());
+    assert_eq!(
+        causes.collect::<Vec<_>>(),
+        [
+            "attrs.a.pin is known only after apply",
+            "attrs.a.pin is sensitive",
+            "attrs.b.pin is sensitive"
+        ]
+    );
+}

@@ -17,6 +17,7 @@ mod leaks;
 mod limits;
 mod mistakes;
 mod output;
+mod repeats;
 mod secrets;
 mod seeded;
 mod shapes;
