@@ -177,3 +177,13 @@ fn millions_of_tiny_entries_are_refused_for_their_size() {
     let plan = plan_of(&list(MIB, |_| r#"{"address":"a","change":{}}"#.into()));
     Scratch::new().pipe(&[], plan).refused("input_too_large");
 }
+
+#[test]
+fn many_small_drifts_of_a_resource_with_a_huge_mask() {
+    let change =
+        |mask: &str| entry("t", &format!(r#""before":{{"k0":1}},"before_sensitive":{mask}"#));
+    let own = change(&format!("{{{}}}", list(200_000, |n| format!(r#""k{n}":true"#))));
+    let drifts = list(50_000, |_| change(r#"{"k0":true}"#));
+    let plan = plan_of(&own).replacen('{', &format!(r#"{{"resource_drift":[{drifts}],"#), 1);
+    assert_eq!(entries(plan)[0]["change"]["before"]["k0"], token("1"));
+}

@@ -71,7 +71,7 @@ impl<'d> Survey<'_, 'd> {
         let site = match self.twin(address, deposed) {
             Some(twin) => {
                 twin.prefetch_later(false);
-                if self.usage < Usage::Selected {
+                if self.usage < Usage::Selected && twin.can_lend_to(entry.own.object) {
                     self.drop_known([before, after], [*before_mask, *after_mask], twin);
                 }
                 twin.lend(site, entry.own.object)
@@ -90,7 +90,7 @@ impl<'d> Survey<'_, 'd> {
         masks: [Option<Node<'d>>; 2],
         twin: Twin<'_, 'd>,
     ) {
-        let [Some(known), known_mask] = twin.side(false) else { return };
+        let ([Some(known), _], [known_mask, _]) = (twin.side(false), twin.masks()) else { return };
         let marks_of = |mask| self.job.workspace().marks_of(mask);
         let marks_no_more = |mask: Node<'d>| match known_mask {
             Some(known) if known.bytes() == mask.bytes() => true,

@@ -48,17 +48,24 @@ impl<'d> Twin<'_, 'd> {
     /// Gives `site`, which stands in `object`, the scope, the type and the masks of this change.
     pub(super) fn lend<'s>(self, site: Site<'s, 'd>, object: Node<'d>) -> Site<'s, 'd> {
         let resource_type = site.resource_type.or(self.changes[0].get(Field::Type, self.plan));
-        let masks = [Field::BeforeSensitive, Field::AfterSensitive]
-            .map(|it| self.changes[0].get(it, self.plan));
-        let borrowed = masks.map(|mask| {
-            mask.filter(|_| self.summary.traits.has_marks).map(|mask| in_proportion(mask, object))
-        });
+        let borrowed = self.masks().map(|mask| mask.map(|mask| in_proportion(mask, object)));
         Site {
             scope: Scope::Resource(self.changes[0].span.start() as u32),
             resource_type,
             borrowed,
             ..site
         }
+    }
+
+    /// Whether [`lend`](Self::lend) gives `object` the masks as they are.
+    pub(super) fn can_lend_to(self, object: Node<'d>) -> bool {
+        self.masks().into_iter().flatten().all(|mask| is_in_proportion(mask, object))
+    }
+
+    /// Those of both sides, unless neither has a mark.
+    pub(super) fn masks(self) -> [Option<Node<'d>>; 2] {
+        [Field::BeforeSensitive, Field::AfterSensitive]
+            .map(|it| self.changes[0].get(it, self.plan).filter(|_| self.summary.traits.has_marks))
     }
 }
 
@@ -67,7 +74,11 @@ impl<'d> Twin<'_, 'd> {
 fn in_proportion<'d>(mask: Node<'d>, object: Node<'d>) -> Node<'d> {
     static TRUE: LazyLock<Document<'_>> =
         LazyLock::new(|| Document::parse(b"true").expect("this is JSON"));
-    if mask.span().len() <= 256 * object.span().len() { mask } else { TRUE.root() }
+    if is_in_proportion(mask, object) { mask } else { TRUE.root() }
+}
+
+fn is_in_proportion(mask: Node<'_>, object: Node<'_>) -> bool {
+    mask.span().len() <= 256 * object.span().len()
 }
 
 /// Where a change is: its batch, and its place in that.
