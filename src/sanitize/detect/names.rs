@@ -124,17 +124,8 @@ const STAGES: [&[u8]; 8] =
 #[inline(always)]
 pub(super) fn leading_stage(text: &[u8]) -> Option<usize> {
     let [b'_' | b'-', rest @ ..] = text else { return None };
-    let start = rest.first_chunk()?.map(|letter| letter | 0x20);
-    for stage in STAGES {
-        if stage.first_chunk::<2>() == Some(&start)
-            && let Some((word, after)) = rest.split_at_checked(stage.len())
-            && word.eq_ignore_ascii_case(stage)
-            && !after.first().is_some_and(u8::is_ascii_alphabetic)
-        {
-            return Some(1 + stage.len());
-        }
-    }
-    None
+    let word = &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()];
+    STAGES.iter().any(|stage| stage.eq_ignore_ascii_case(word)).then_some(1 + word.len())
 }
 
 fn without_stage(name: &[u8]) -> Option<&[u8]> {
