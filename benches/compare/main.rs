@@ -1,5 +1,5 @@
 //! Times the binary beside its peers, and prints the tables of docs/performance.md:
-//! `cargo bench --bench compare [peers] [sizes] [forms] [shapes]`.
+//! `cargo bench --bench compare -- [peers] [sizes] [forms] [shapes]`.
 //!
 //! Needs `jq`, `opa` and GNU `time` on `PATH`. These variables are optional:
 //!
