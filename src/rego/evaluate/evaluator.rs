@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use super::index::FieldIndexes;
-use super::scope::WithScope;
+use super::scope::{KeptScopes, WithScope};
 use crate::eval::file::SourceSpan;
 use crate::rego::ir::{Definition, Local, Tree};
 use crate::rego::near_misses::Misses;
@@ -25,6 +25,7 @@ pub(in crate::rego) struct Evaluator<'a> {
     /// Whether a built-in's error ends the evaluation.
     pub(super) is_strict: bool,
     pub(super) scope: Box<WithScope<'a>>,
+    pub(super) kept_scopes: KeptScopes<'a>,
     /// The frames of the definitions being evaluated, and where the innermost starts.
     stack: Vec<Value<'a>>,
     frame: usize,
@@ -54,6 +55,7 @@ impl<'a> Evaluator<'a> {
             context,
             is_strict,
             scope: Box::new(WithScope::new(input, data)),
+            kept_scopes: KeptScopes::default(),
             stack: Vec::new(),
             frame: 0,
             walks: Vec::new(),

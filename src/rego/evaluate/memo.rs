@@ -1,15 +1,17 @@
 //! Remembers the values of rules and of calls, since libraries rebuild their list of resources in every rule.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::eval::budget::{self, Budget, Charge, Exhausted};
 use crate::rego::ir::NodeId;
 use crate::rego::value::{Array, Doubt, Object, Value};
 
-/// The calls remembered are forgotten when the evaluation's values take more than this.
-const MAX_MEMORY: usize = budget::MAX_MEMORY / 2;
+/// Calls and scopes are forgotten when the evaluation's values take more than this.
+pub(super) const MAX_MEMORY: usize = budget::MAX_MEMORY / 2;
 
 /// A small collection that a rule has just built is compared by its members.
 const MAX_COMPARED_MEMBERS: usize = 8;
@@ -20,8 +22,18 @@ const MAX_COMPARED_BYTES: usize = 1024;
 #[derive(Default)]
 pub(super) struct Memo<'a> {
     pub nodes: HashMap<NodeId, Answer<'a>>,
-    /// For each function that has had a costly call, the answers by their arguments.
-    calls: HashMap<NodeId, HashMap<Arguments<'a>, (Answer<'a>, Charge<'a>)>>,
+    /// The steps that `nodes` took. One that another needed counts twice.
+    pub steps: u64,
+    /// The costly calls of each function that has had one.
+    calls: HashMap<NodeId, HashTable<Call<'a>>>,
+    hasher: RandomState,
+}
+
+struct Call<'a> {
+    hash: u64,
+    arguments: Box<[Value<'a>]>,
+    answer: Answer<'a>,
+    _charge: Charge<'a>,
 }
 
 /// What came of evaluating a rule or a call.
@@ -36,8 +48,9 @@ pub(super) struct Answer<'a> {
 impl<'a> Memo<'a> {
     #[inline]
     pub fn call(&self, function: NodeId, arguments: &[Value<'a>]) -> Option<Answer<'a>> {
-        let (answer, _) = self.calls.get(&function)?.get(&Arguments(arguments.to_vec()))?;
-        Some(answer.clone())
+        let calls = self.calls.get(&function)?;
+        let call = calls.find(self.hash(arguments), |call| are_same(&call.arguments, arguments))?;
+        Some(call.answer.clone())
     }
 
     pub fn add_call(
@@ -52,15 +65,24 @@ impl<'a> Memo<'a> {
             return Ok(());
         }
         let held = arguments.iter().chain(&answer.value).map(|value| 128 + value.unpaid_bytes());
-        let entry = (answer.clone(), budget.charge(held.sum())?);
-        self.calls.entry(function).or_default().insert(Arguments(arguments.to_vec()), entry);
+        let (hash, _charge) = (self.hash(arguments), budget.charge(held.sum())?);
+        let call = Call { hash, arguments: arguments.into(), answer: answer.clone(), _charge };
+        self.calls.entry(function).or_default().insert_unique(hash, call, |call| call.hash);
         Ok(())
+    }
+
+    fn hash(&self, arguments: &[Value<'_>]) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        fingerprints(arguments).for_each(|fingerprint| fingerprint.hash(&mut hasher));
+        hasher.finish()
     }
 }
 
-/// Arguments are the same if they are equal scalars or the very same collections, so that comparing
-/// them is quick whatever their size.
-struct Arguments<'a>(Vec<Value<'a>>);
+/// Whether the values are equal scalars or the very same collections, which is quick to tell
+/// whatever their size.
+pub(super) fn are_same(a: &[Value<'_>], b: &[Value<'_>]) -> bool {
+    fingerprints(a).eq(fingerprints(b))
+}
 
 #[derive(PartialEq, Hash)]
 enum Fingerprint<'v> {
@@ -74,23 +96,20 @@ enum Fingerprint<'v> {
     Identity(usize),
 }
 
-impl Arguments<'_> {
-    fn fingerprints(&self) -> impl Iterator<Item = Fingerprint<'_>> {
-        self.0.iter().flat_map(|value| {
-            let (is_array, items) = match value {
-                Value::Array(Array::Built(built)) => (true, built.items()),
-                Value::Object(Object::Built(built)) => (false, built.items()),
-                _ => (false, &[][..]),
-            };
-            let items = if items.len() <= MAX_COMPARED_MEMBERS { items } else { &[] };
-            let own = if items.is_empty() {
-                fingerprint(value)
-            } else {
-                Fingerprint::Small(is_array, items.len())
-            };
-            std::iter::once(own).chain(items.iter().map(fingerprint))
-        })
-    }
+fn fingerprints<'v>(values: &'v [Value<'_>]) -> impl Iterator<Item = Fingerprint<'v>> {
+    values.iter().flat_map(|value| {
+        let (is_array, items) = match value {
+            Value::Array(Array::Built(built)) => (true, built.items()),
+            Value::Object(Object::Built(built)) => (false, built.items()),
+            _ => (false, &[][..]),
+        };
+        let items = if items.len() <= MAX_COMPARED_MEMBERS { items } else { &[] };
+        let own = match items.len() {
+            0 => fingerprint(value),
+            len => Fingerprint::Small(is_array, len),
+        };
+        std::iter::once(own).chain(items.iter().map(fingerprint))
+    })
 }
 
 fn fingerprint<'v>(value: &'v Value<'_>) -> Fingerprint<'v> {
@@ -100,19 +119,5 @@ fn fingerprint<'v>(value: &'v Value<'_>) -> Fingerprint<'v> {
         Value::String(text) if text.len() <= MAX_COMPARED_BYTES => Fingerprint::String(text),
         Value::String(text) => Fingerprint::LongString(text.as_ptr().addr(), text.len()),
         _ => value.identity().map_or(Fingerprint::Null, Fingerprint::Identity),
-    }
-}
-
-impl PartialEq for Arguments<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.fingerprints().eq(other.fingerprints())
-    }
-}
-
-impl Eq for Arguments<'_> {}
-
-impl Hash for Arguments<'_> {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.fingerprints().for_each(|fingerprint| fingerprint.hash(hasher));
     }
 }

@@ -38,12 +38,13 @@ impl<'a> Evaluator<'a> {
         node: NodeId,
         work: impl FnOnce(&mut Self) -> Outcome<'a>,
     ) -> Outcome<'a> {
-        let answer = match self.scope.memo.nodes.get(&node) {
-            Some(answer) => answer.clone(),
-            None => self
-                .answer(work)
-                .inspect(|answer| _ = self.scope.memo.nodes.insert(node, answer.clone()))?,
-        };
+        if let Some(answer) = self.scope.memo.nodes.get(&node) {
+            return self.accept(answer.clone());
+        }
+        let steps = self.context.budget.steps();
+        let answer = self.answer(work)?;
+        self.scope.memo.steps += self.context.budget.steps() - steps;
+        self.scope.memo.nodes.insert(node, answer.clone());
         self.accept(answer)
     }
 

@@ -1,8 +1,19 @@
-//! What `with` replaces. Each scope works out its rules afresh.
+//! What `with` replaces, and what has been worked out under those replacements.
 
-use super::memo::Memo;
+use std::collections::VecDeque;
+use std::slice;
+
+use super::memo::{self, Memo};
+use crate::eval::budget::Budget;
 use crate::rego::ir::Callee;
 use crate::rego::value::Value;
+
+/// How many scopes are kept for another `with`.
+const MAX_KEPT: usize = 4;
+
+/// A scope whose rules took fewer steps is not kept. Those for single resources would otherwise
+/// push out the one for the whole plan.
+const MIN_KEPT_STEPS: u64 = 256;
 
 pub(super) struct WithScope<'a> {
     pub input: Option<Value<'a>>,
@@ -40,5 +51,36 @@ impl<'a> WithScope<'a> {
     #[inline]
     pub fn replaces(&self, path: &[String]) -> bool {
         self.replaced_paths.iter().any(|replaced| path.starts_with(replaced))
+    }
+
+    /// Whether each rule is sure to have the same value in both.
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.functions.is_empty()
+            && other.functions.is_empty()
+            && self.replaced_paths == other.replaced_paths
+            && memo::are_same(self.input.as_slice(), other.input.as_slice())
+            && memo::are_same(slice::from_ref(&self.data), slice::from_ref(&other.data))
+    }
+}
+
+/// The last few scopes in which much was worked out. A library often runs each of its rules `with`
+/// the same view of the plan, and the helpers then need to go through that only once.
+#[derive(Default)]
+pub(super) struct KeptScopes<'a>(VecDeque<Box<WithScope<'a>>>);
+
+impl<'a> KeptScopes<'a> {
+    /// Takes out the scope that is the same as `fresh`, or else gives `fresh` back.
+    pub fn take_or(&mut self, fresh: Box<WithScope<'a>>) -> Box<WithScope<'a>> {
+        let position = self.0.iter().position(|kept| kept.is_same_as(&fresh));
+        position.and_then(|position| self.0.remove(position)).unwrap_or(fresh)
+    }
+
+    pub fn keep(&mut self, scope: Box<WithScope<'a>>, budget: &Budget) {
+        if budget.memory() > memo::MAX_MEMORY {
+            self.0.clear();
+        } else if scope.memo.steps >= MIN_KEPT_STEPS {
+            self.0.truncate(MAX_KEPT - 1);
+            self.0.push_front(scope);
+        }
     }
 }

@@ -31,7 +31,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        Ok(scope)
+        Ok(self.kept_scopes.take_or(scope))
     }
 
     /// Solves `body` in `scope`, and calls `found` outside of it.
@@ -41,6 +41,7 @@ impl<'a> Evaluator<'a> {
         body: &'a [Statement],
         found: OnSolution<'_, 'a>,
     ) -> Flow {
+        let printed = self.context.printed.len();
         std::mem::swap(&mut self.scope, &mut scope);
         let flow = self.solve(body, &mut |this| {
             std::mem::swap(&mut this.scope, &mut scope);
@@ -48,7 +49,11 @@ impl<'a> Evaluator<'a> {
             std::mem::swap(&mut this.scope, &mut scope);
             flow
         });
-        self.scope = scope;
+        std::mem::swap(&mut self.scope, &mut scope);
+        // A rule that prints does so again under each `with`.
+        if self.context.printed.len() == printed {
+            self.kept_scopes.keep(scope, self.context.budget);
+        }
         flow
     }
 
