@@ -51,13 +51,12 @@ impl Job {
 
     /// The median time of all its turns.
     pub fn time(&self) -> Duration {
-        self.run();
-        median((0..TURNS).flat_map(|_| self.turn()).collect())
+        let [time] = Self::time_each([self]);
+        time
     }
 
-    /// The same for this job and for `peer`. They take turns, since a shared machine's speed drifts.
-    pub fn time_beside(&self, peer: &Self) -> [Duration; 2] {
-        let jobs = [self, peer];
+    /// The same for each of `jobs`. They take turns, since a shared machine's speed drifts.
+    pub fn time_each<const N: usize>(jobs: [&Self; N]) -> [Duration; N] {
         let mut times = jobs.map(|job| job.run()).map(|_warming_up| Vec::new());
         for _ in 0..TURNS {
             times.iter_mut().zip(jobs).for_each(|(times, job)| times.extend(job.turn()));

@@ -144,7 +144,7 @@ fn shapes() {
     for shape in Shape::ALL {
         let plan = plan(shape, large());
         let (job, output) = (Job::ours(&[], &plan), len(&sanitized(&plan, "input.json", &[])));
-        let [ours, theirs] = job.time_beside(&jq(&plan));
+        let [ours, theirs] = Job::time_each([&job, &jq(&plan)]);
         let overhead = job.peak_memory().saturating_sub(len(&plan) + output);
         let ratio = format!("{:.0}", theirs.div_duration_f64(ours));
         row(

@@ -20,7 +20,7 @@ impl Race {
     /// Ours goes first. So OPA never runs a library that we refuse, such as one that calls a server.
     fn run(work: impl Into<String>, ours: Job, theirs: &Job) -> Self {
         let peer = theirs.program().to_owned();
-        let [ours, theirs] = ours.time_beside(theirs);
+        let [ours, theirs] = Job::time_each([&ours, theirs]);
         Self { work: work.into(), peer, ours, theirs }
     }
 

@@ -14,10 +14,9 @@ use super::inventory::Inventory;
 use super::ir::{Program, Rule};
 use super::judge::judge;
 use super::misspelling::misspellings;
-use super::recent::RecentValues;
 use super::resource::Resource;
 use super::subject::Subject;
-use super::value::{Text, Value};
+use super::value::{RecentValues, Text, Value};
 use crate::eval::budget::{Budget, Exhausted, Pool};
 use crate::eval::clock::Clock;
 use crate::eval::engine::at;
@@ -68,11 +67,16 @@ struct Attempt {
     threads: Threads,
 }
 
+/// What a batch is judged with, and no longer needs once it is.
+struct Tools<'a> {
+    budget: Budget,
+    recent: RecentValues<'a, 'a>,
+}
+
 /// What came of judging some entries.
 #[derive(Default)]
 struct Batch<'a> {
     findings: Findings<'a>,
-    recent: RecentValues<'a>,
     /// The entries in which to look for misspelt attributes, each with its type.
     to_spell_check: Vec<(&'a str, Node<'a>)>,
 }
@@ -94,13 +98,13 @@ impl Attempt {
         let inventory = Inventory::new(&resources, &[], Configuration::of(input));
         let environment = Environment::new(program, inputs, &inventory);
 
-        let batches = self.in_batches(entries, |batch: &mut Batch, entry, resource, budget| {
+        let batches = self.in_batches(entries, |batch: &mut Batch, entry, resource, tools| {
             let resource_type = resource.resource_type.text();
             let rules = program.rules_for(&resource_type);
             if let Some(rule) = rules.clone().find(|rule| rule.needs_spell_check()) {
                 batch.to_spell_check.push((&rule.target, entry));
             }
-            self.judge_resource(&environment, rules, &resource, &workspace_tags, budget, batch)
+            self.judge_resource(&environment, rules, &resource, &workspace_tags, tools, batch)
         })?;
         let warnings = misspellings(program, batches.iter().flat_map(|it| &it.to_spell_check));
         Ok(concat(batches.into_iter().map(|batch| batch.findings.list).chain([warnings]).collect()))
@@ -108,7 +112,8 @@ impl Attempt {
 
     /// Every resource at once, for the policies that look up others.
     fn all_resources<'d>(&self, entries: Node<'d>) -> Result<Vec<Resource<'d>>, Halt> {
-        let batches = self.in_batches(entries, |batch: &mut Vec<_>, _, resource, budget| {
+        let batches = self.in_batches(entries, |batch: &mut Vec<_>, _, resource, tools| {
+            let Tools { budget, .. } = tools;
             // A batch doubles as it grows, and is then copied into the whole list.
             let pay = || budget.allocate(3 * size_of::<Resource>());
             budget.permanently(pay).map_err(|what| self.ran_out(what))?;
@@ -124,8 +129,8 @@ impl Attempt {
         rules: impl Iterator<Item = &'a Rule> + Clone,
         resource: &Resource<'a>,
         workspace_tags: &Value<'a>,
-        budget: &Budget,
-        Batch { findings, recent, .. }: &mut Batch<'a>,
+        Tools { budget, recent }: &Tools<'a>,
+        Batch { findings, .. }: &mut Batch<'a>,
     ) -> Result<(), Halt> {
         for operation in resource.operations() {
             let subject = Subject::new(resource, operation, workspace_tags, recent);
@@ -147,16 +152,17 @@ impl Attempt {
     fn in_batches<'d, B: Default + Send>(
         &self,
         entries: Node<'d>,
-        visit: impl Fn(&mut B, Node<'d>, Resource<'d>, &Budget) -> Result<(), Halt> + Send + Sync,
+        visit: impl Fn(&mut B, Node<'d>, Resource<'d>, &Tools<'d>) -> Result<(), Halt> + Send + Sync,
     ) -> Result<Vec<B>, Halt> {
         let batch = |entries: Items<'d>| {
-            let (budget, mut result) = (self.budget(), B::default());
+            let tools = Tools { budget: self.budget(), recent: RecentValues::default() };
+            let (budget, mut result) = (&tools.budget, B::default());
             budget.check().map_err(|what| self.ran_out(what))?;
             for entry in entries {
                 entry.document().prefetch_after(entry.span());
                 budget.spend(STEPS_PER_ENTRY).map_err(|what| self.ran_out(what))?;
                 if let Some(resource) = Resource::planned(entry).map_err(unreadable)? {
-                    visit(&mut result, entry, resource, &budget)?;
+                    visit(&mut result, entry, resource, &tools)?;
                 }
             }
             Ok(result)

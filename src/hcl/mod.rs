@@ -18,7 +18,6 @@ mod inventory;
 mod ir;
 mod judge;
 mod misspelling;
-mod recent;
 mod resource;
 mod stop;
 mod subject;

@@ -4,9 +4,8 @@
 
 use std::borrow::Cow;
 
-use super::recent::RecentValues;
 use super::stop::Stop;
-use super::value::{Outcome, Path, Reader, Text, Value, keep_unknown, marks_anything};
+use super::value::{Outcome, Path, Reader, RecentValues, Text, Value, keep_unknown};
 use crate::eval::budget::Budget;
 use crate::json::{Kind, Node};
 use crate::plan::{Delta, Field, PlanError, ResourceChange};
@@ -62,7 +61,7 @@ impl<'a> State<'a> {
         &self,
         name: &str,
         key: &str,
-        recent: &RecentValues<'a>,
+        recent: &RecentValues<'a, 'a>,
         budget: &Budget,
     ) -> Attribute<'a> {
         match self {
@@ -72,12 +71,8 @@ impl<'a> State<'a> {
             {
                 budget.scan(known.raw().len() + unknown.map_or(0, |mask| mask.raw().len()))?;
                 let (node, mask) = (known.get(key), unknown.and_then(|mask| mask.get(key)));
-                let (reader, path) =
-                    (Reader::new(Text::from, budget), Path::Key(&Path::Root(name), key));
-                Ok(match node.filter(|_| !mask.is_some_and(marks_anything)) {
-                    Some(node) => Some(recent.get(node, budget, || reader.known(node, path))?),
-                    None => reader.read(node, mask, path)?,
-                })
+                let reader = Reader::new(Text::from, budget).reusing(recent);
+                Ok(reader.read(node, mask, Path::Key(&Path::Root(name), key))?)
             }
             _ => Ok(match self.whole(name, budget)?.as_object() {
                 Ok(object) => object.get(key).cloned(),

@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use super::budget::ValueBudget;
-use super::recent::RecentValues;
 use super::resource::{Attribute, Operation, Resource, State};
-use super::value::{Outcome, Text, Value};
+use super::value::{Outcome, RecentValues, Text, Value};
 use crate::eval::budget::Budget;
 
 /// What a policy can read of the resource at hand.
@@ -33,7 +32,7 @@ pub(crate) struct Subject<'a, 'r> {
     pub resource: &'r Resource<'a>,
     pub operation: Operation,
     workspace_tags: &'r Value<'a>,
-    recent: &'r RecentValues<'a>,
+    recent: &'r RecentValues<'a, 'a>,
     /// Each value that has been read, with its attribute's name, or with `None` for a whole side.
     seen: RefCell<Vec<(Side, Option<&'a str>, Value<'a>)>>,
     /// The bytes that the values in `seen` take.
@@ -45,7 +44,7 @@ impl<'a, 'r> Subject<'a, 'r> {
         resource: &'r Resource<'a>,
         operation: Operation,
         workspace_tags: &'r Value<'a>,
-        recent: &'r RecentValues<'a>,
+        recent: &'r RecentValues<'a, 'a>,
     ) -> Self {
         Self {
             resource,

@@ -46,14 +46,14 @@ fn fits(document: &Rope<'_>, limit: usize, effort: Effort, tuning: &Tuning) -> i
     let at_least = AtomicUsize::new(0);
     let is_open = || at_most.load(Relaxed) > limit && at_least.load(Relaxed) <= limit;
     if is_open() {
-        let workers = PerThread::new(tuning, len, || (Worker::default(), Vec::new()));
+        let workers = PerThread::new(tuning, len, || (Worker::new(effort), Vec::new()));
         let measured = tuning.run(len, frames(len), |range| {
             if is_open() {
                 let (worker, plain) = &mut *workers.own();
                 plain.clear();
                 plain.reserve(range.len());
                 document.copy(range, plain);
-                let size = worker.compress(plain, effort, false)?.len();
+                let size = worker.compress(plain, false)?.len();
                 at_most.fetch_sub(compress_bound(plain.len()) - size, Relaxed);
                 at_least.fetch_add(size + CHECKSUM, Relaxed);
             }
@@ -68,9 +68,9 @@ fn fits(document: &Rope<'_>, limit: usize, effort: Effort, tuning: &Tuning) -> i
 pub(super) fn compress(document: &[u8], limit: usize, tuning: &Tuning) -> Result<Vec<u8>, Error> {
     let len = document.len();
     let with = |effort| {
-        let workers = PerThread::new(tuning, len, Worker::default);
+        let workers = PerThread::new(tuning, len, || Worker::new(effort));
         let frames = tuning.run(len, frames(len), |range| {
-            workers.own().compress(&document[range], effort, true).map(Vec::from)
+            workers.own().compress(&document[range], true).map(Vec::from)
         });
         let frames = frames.into_iter().collect::<io::Result<Vec<_>>>();
         frames.map(|frames| frames.concat()).map_err(Error::OutOfMemory)
@@ -88,18 +88,29 @@ fn frames(len: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Setting up a compressor costs a good part of what a frame does, so each thread keeps one.
-#[derive(Default)]
 struct Worker {
+    effort: Effort,
+    /// Made by the thread that uses it, if that gets a frame at all.
     compressor: Option<Compressor<'static>>,
     frame: Vec<u8>,
 }
 
+impl Effort {
+    fn compressor(self) -> io::Result<Compressor<'static>> {
+        let mut compressor = Compressor::new(self.level)?;
+        compressor.set_parameter(CParameter::WindowLog(self.window_log))?;
+        Ok(compressor)
+    }
+}
+
 impl Worker {
-    fn compress(&mut self, plain: &[u8], effort: Effort, with_checksum: bool) -> io::Result<&[u8]> {
-        let compressor =
-            self.compressor.take().map_or_else(|| Compressor::new(effort.level), Ok)?;
+    fn new(effort: Effort) -> Self {
+        Self { effort, compressor: None, frame: Vec::new() }
+    }
+
+    fn compress(&mut self, plain: &[u8], with_checksum: bool) -> io::Result<&[u8]> {
+        let compressor = self.compressor.take().map_or_else(|| self.effort.compressor(), Ok)?;
         let compressor = self.compressor.insert(compressor);
-        compressor.set_parameter(CParameter::WindowLog(effort.window_log))?;
         compressor.set_parameter(CParameter::ChecksumFlag(with_checksum))?;
         self.frame.clear();
         self.frame.reserve(compress_bound(plain.len()));

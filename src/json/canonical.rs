@@ -44,10 +44,12 @@ fn write_string(value: Node<'_>, out: &mut impl Sink) -> Result<(), JsonError> {
     for segment in string::segments(value.raw()) {
         match segment {
             Segment::Plain(text) => out.put(text.as_bytes()),
-            Segment::Escape { character: None, .. } => {
+            Segment::Escape(None) => {
                 return Err(JsonError::LoneSurrogate { offset: value.span().start() });
             }
-            escape => string::escape(escape.text(&mut [0; 4]), Escaping::Least, out),
+            Segment::Escape(Some(character)) => {
+                string::escape(character.encode_utf8(&mut [0; 4]), Escaping::Least, out);
+            }
         }
     }
     Ok(())

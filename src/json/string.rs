@@ -46,24 +46,8 @@ pub(super) fn plain_end(text: &[u8], at: usize) -> usize {
 pub(crate) enum Segment<'t> {
     /// Text that stands for itself.
     Plain(&'t str),
-    /// An escape of `spelled` bytes. Half of a surrogate pair has no character.
-    Escape { character: Option<char>, spelled: usize },
-}
-
-impl<'t> Segment<'t> {
-    /// The text that this stands for, with U+FFFD for half of a surrogate pair.
-    #[inline]
-    pub(crate) fn text<'a>(&self, scratch: &'a mut [u8; 4]) -> &'a str
-    where
-        't: 'a,
-    {
-        match *self {
-            Self::Plain(text) => text,
-            Self::Escape { character, .. } => {
-                character.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(scratch)
-            }
-        }
-    }
+    /// The character of an escape. Half of a surrogate pair has none.
+    Escape(Option<char>),
 }
 
 /// Splits JSON text at its escapes. As only strings hold any, it may span several values.
@@ -75,7 +59,7 @@ pub(crate) fn segments(mut spelled: &str) -> impl Iterator<Item = Segment<'_>> {
             if *spelled.as_bytes().first()? == b'\\' {
                 let (character, len) = escape_at(spelled.as_bytes());
                 spelled = &spelled[len..];
-                return Some(Segment::Escape { character, spelled: len });
+                return Some(Segment::Escape(character));
             }
             let len = find(spelled.as_bytes(), 0, br"\", false);
             let plain;
@@ -186,16 +170,19 @@ pub(crate) fn escape(text: &str, escaping: Escaping, out: &mut impl Sink) {
 
 /// Turns offsets into the text that `spelled` stands for, given in order, into offsets into `spelled`.
 pub(crate) fn locator(spelled: &str) -> impl FnMut(usize) -> usize {
-    let mut segments = segments(spelled).peekable();
-    let (mut in_text, mut in_spelled) = (0, 0);
+    // What has been passed: up to the end of an escape, in both.
+    let (spelled, mut in_text, mut in_spelled) = (spelled.as_bytes(), 0, 0);
+    let mut escape = find(spelled, 0, br"\", false);
     move |offset| {
-        let len = |segment: &Segment<'_>| segment.text(&mut [0; 4]).len();
-        while let Some(segment) = segments.next_if(|segment| in_text + len(segment) <= offset) {
-            in_text += len(&segment);
-            in_spelled += match segment {
-                Segment::Plain(text) => text.len(),
-                Segment::Escape { spelled, .. } => spelled,
-            };
+        while escape < spelled.len() {
+            let (character, len) = escape_at(&spelled[escape..]);
+            let character = character.unwrap_or(char::REPLACEMENT_CHARACTER);
+            let end = in_text + (escape - in_spelled) + character.len_utf8();
+            if end > offset {
+                break;
+            }
+            (in_text, in_spelled) = (end, escape + len);
+            escape = find(spelled, in_spelled, br"\", false);
         }
         in_spelled + offset - in_text
     }

@@ -140,13 +140,6 @@ pub(super) fn is_reference(text: &str) -> bool {
         };
         is_in(u8::is_ascii_uppercase) || is_in(u8::is_ascii_lowercase)
     };
-    // Most secrets are ruled out here: they start with a letter or a digit, and have no such sign.
-    if text.len() > "disabled".len()
-        && text.starts_with(|first: char| first.is_ascii_alphanumeric())
-        && !text.bytes().fold(false, |any, byte| any | matches!(byte, b':' | b'/' | b'.'))
-    {
-        return false;
-    }
     let is_path = ["/", "./", "../", "~/"].iter().any(|root| text.starts_with(root));
     text.len() < 4 && text.bytes().all(|byte| !byte.is_ascii_alphabetic())
         || text.bytes().all(|byte| matches!(byte, b'*' | b' '))

@@ -80,8 +80,7 @@ pub(super) fn respell(string: Node<'_>, mut edits: Vec<Edit>) -> FewEdits {
     }
     settle(&mut edits);
     let spelled = string.as_spelled_str().unwrap_or_default();
-    let mut locator = string.as_plain_str().is_none().then(|| string::locator(spelled));
-    let mut locate = |offset| locator.as_mut().map_or(offset, |locate| locate(offset));
+    let mut locate = string::locator(spelled);
     for edit in &mut edits {
         edit.span = (1 + locate(edit.span.start())..1 + locate(edit.span.end())).into();
         if let Replacement::Part(token) = edit.with

@@ -221,12 +221,8 @@ impl<'d> Notes<'d> {
             hits.iter().filter(|hit| matches!(hit.effect, Effect::Hide(_)) && !rules.marked_only)
         {
             let value = self.document.node(hit.span);
-            match value.as_str() {
-                Some(text) if secrets.note(&text, site.evidence, site.scope) == Noted::InFull => {
-                    known.push(hit.span.start())
-                }
-                Some(_) => {}
-                None => note_strings(secrets, value, site.evidence, site.scope),
+            if note_strings(secrets, value, site.evidence, site.scope) == Some(Noted::InFull) {
+                known.push(hit.span.start());
             }
         }
         if self.is_written {
@@ -317,11 +313,15 @@ impl<'d> Notes<'d> {
     }
 }
 
-/// Takes the strings in `value` for secrets.
-fn note_strings(secrets: &mut Secrets, value: Node<'_>, evidence: Evidence, scope: Scope) {
+/// Takes the strings in `value` for secrets. If it is one string, tells how far that is noted.
+fn note_strings(
+    secrets: &mut Secrets,
+    value: Node<'_>,
+    evidence: Evidence,
+    scope: Scope,
+) -> Option<Noted> {
     if let Some(text) = value.as_str() {
-        secrets.note(&text, evidence, scope);
-        return;
+        return Some(secrets.note(&text, evidence, scope));
     }
     let evidence = if evidence == Evidence::Variable { Evidence::InVariable } else { evidence };
     for (key, member) in value.members() {
@@ -331,7 +331,10 @@ fn note_strings(secrets: &mut Secrets, value: Node<'_>, evidence: Evidence, scop
         }
         note_strings(secrets, member, evidence, scope);
     }
-    value.elements().for_each(|element| note_strings(secrets, element, evidence, scope));
+    for element in value.elements() {
+        note_strings(secrets, element, evidence, scope);
+    }
+    None
 }
 
 /// Whether an object in `value` has one of the [`RECORD_KEYS`].

@@ -10,10 +10,9 @@ use foldhash::HashMap;
 use self::index::{Index, Links};
 use super::budget::ValueBudget;
 use super::configuration::Configuration;
-use super::recent::RecentValues;
 use super::resource::Resource;
 use super::stop::{Fault, Stop, fail};
-use super::value::{Outcome, Text, Value};
+use super::value::{Outcome, RecentValues, Text, Value};
 use crate::eval::budget::Budget;
 
 /// The resources that policies can look up. Each table and index is built when it is first asked

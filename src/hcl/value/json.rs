@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{Number, Text, Value, quote};
+use super::{Number, RecentValues, Text, Value, quote};
 use crate::eval::budget::{Budget, Exhausted};
 use crate::eval::hidden::Concealment;
 use crate::hcl::hidden::Hidden;
@@ -43,15 +43,21 @@ impl fmt::Display for Path<'_> {
 }
 
 /// Turns JSON nodes into values, paying for each.
-pub(crate) struct Reader<'b, K> {
+pub(crate) struct Reader<'d, 'a, 'b, K> {
     /// Makes the text of a value from a string of the document, by borrowing or by copying it.
     keep: K,
     budget: &'b Budget,
+    recent: Option<&'b RecentValues<'d, 'a>>,
 }
 
-impl<'d, 'a, 'b, K: Fn(Cow<'d, str>) -> Text<'a>> Reader<'b, K> {
+impl<'d, 'a, 'b, K: Fn(Cow<'d, str>) -> Text<'a>> Reader<'d, 'a, 'b, K> {
     pub fn new(keep: K, budget: &'b Budget) -> Self {
-        Self { keep, budget }
+        Self { keep, budget, recent: None }
+    }
+
+    /// Takes what it can from `recent`, and leaves there what it reads.
+    pub fn reusing(self, recent: &'b RecentValues<'d, 'a>) -> Self {
+        Self { recent: Some(recent), ..self }
     }
 
     /// The value of `node`, with an unknown wherever `mask`, its part of `after_unknown`, is true.
@@ -82,8 +88,11 @@ impl<'d, 'a, 'b, K: Fn(Cow<'d, str>) -> Text<'a>> Reader<'b, K> {
 
     /// The value of `node`, of which nothing is unknown.
     pub fn known(&self, node: Node<'d>, path: Path) -> Result<Value<'a>, Exhausted> {
-        let value = self.convert(node, path)?;
-        self.pay_for(&value).map(|()| value)
+        let read = || {
+            let value = self.convert(node, path)?;
+            self.pay_for(&value).map(|()| value)
+        };
+        self.recent.map_or_else(read, |recent| recent.get(node, self.budget, read))
     }
 
     /// Converts `node`, paying for what is inside it. The caller pays for the value itself.
@@ -167,7 +176,7 @@ fn text_of(string: Node<'_>) -> Cow<'_, str> {
 }
 
 /// Whether a part of `after_unknown` has a `true`.
-pub(crate) fn marks_anything(mask: Node) -> bool {
+fn marks_anything(mask: Node) -> bool {
     match mask.kind() {
         Kind::Array => mask.elements().any(marks_anything),
         Kind::Object => mask.members().any(|(_, item)| marks_anything(item)),

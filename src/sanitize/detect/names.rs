@@ -217,9 +217,8 @@ pub(super) fn spells_value_of_pair(key: Node<'_>) -> bool {
 
 #[inline(always)]
 fn ends_with(key: &str, word: &str) -> bool {
-    let end = key.as_bytes().get(key.len().wrapping_sub(word.len())..).unwrap_or_default();
-    end.len() == word.len()
-        && end.iter().zip(word.bytes()).all(|(own, letter)| own | 0x20 == letter)
+    let end = key.as_bytes().get(key.len().wrapping_sub(word.len())..);
+    end.is_some_and(|end| end.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The rows of [`NAMES`] as a tree of their letters, from the last to the first.

@@ -4,7 +4,7 @@
 
 use std::cell::RefCell;
 
-use super::value::Value;
+use super::Value;
 use crate::eval::budget::{Budget, Exhausted};
 use crate::json::Node;
 
@@ -13,20 +13,20 @@ const SLOTS: usize = 32;
 const LONGEST_JSON: usize = 1 << 10;
 
 #[derive(Default)]
-pub(crate) struct RecentValues<'a>(RefCell<[Option<Kept<'a>>; SLOTS]>);
+pub(crate) struct RecentValues<'d, 'a>(RefCell<[Option<Kept<'d, 'a>>; SLOTS]>);
 
-struct Kept<'a> {
-    json: &'a [u8],
+struct Kept<'d, 'a> {
+    json: &'d [u8],
     value: Value<'a>,
     /// What reading it took of the budget's memory.
     price: usize,
 }
 
-impl<'a> RecentValues<'a> {
+impl<'d, 'a> RecentValues<'d, 'a> {
     /// What `read` gives for `node`. It costs the same memory whether it is read or was kept.
-    pub fn get(
+    pub(super) fn get(
         &self,
-        node: Node<'a>,
+        node: Node<'d>,
         budget: &Budget,
         read: impl FnOnce() -> Result<Value<'a>, Exhausted>,
     ) -> Result<Value<'a>, Exhausted> {
