@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::error::Error;
 use super::rope::{Rope, Strand};
-use crate::json::{Document, Sink};
+use crate::json::Sink;
 use crate::tuning::Tuning;
 
 /// A document that can be written part by part.
@@ -18,15 +18,14 @@ pub(super) trait Assemble: Sync {
     /// The document, unless it passes `limit`. It is made from `plan` and about `size` bytes in all.
     fn assemble<'p>(
         &self,
-        plan: &Document<'p>,
+        plan: &'p str,
         size: usize,
         limit: usize,
         tuning: &Tuning,
     ) -> Result<Rope<'p>, Error> {
         let used = AtomicUsize::new(0);
         let strands = tuning.run(size, self.parts(), |part| {
-            let mut strand =
-                Strand::new(plan.text().as_bytes(), limit.saturating_sub(used.load(Relaxed)));
+            let mut strand = Strand::new(plan.as_bytes(), limit.saturating_sub(used.load(Relaxed)));
             self.write(&part, &mut strand)?;
             strand.shrink_to_fit();
             used.fetch_add(strand.len().min(limit), Relaxed);

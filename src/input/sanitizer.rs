@@ -140,7 +140,7 @@ impl Sanitizer {
             let text = source::decode(plan)?;
             let document = Document::parse_with(&text, json::MAX_DEPTH, &self.tuning)
                 .map_err(|error| PlanError::of_text(&text, error))?;
-            self.draft(&document, attachments).map(then)
+            self.draft(document, attachments).map(then)
         })
     }
 
@@ -180,7 +180,7 @@ impl Sanitizer {
                 }
                 Ok(document) if document.depth() < json::MAX_DEPTH => {
                     self.check_size(bytes)?;
-                    self.draft(&document, attachments)?.build()
+                    self.draft(document, attachments)?.build()
                 }
                 // Not JSON, or perhaps too deep for a plan: let the usual path say which.
                 _ => self.sanitize(bytes, attachments),
@@ -200,7 +200,7 @@ impl Sanitizer {
         self.tuning.enter(plan.as_bytes().len(), || {
             let document = plan.document()?;
             let (marker, plan) = Marker::with_plan(document.root())?;
-            self.redact(&plan, Some(marker), attachments)?.build()
+            self.redact(&plan, document.text(), Some(marker), attachments)?.build()
         })
     }
 
@@ -209,9 +209,10 @@ impl Sanitizer {
         if plan.len() > limit { Err(Error::PlanTooLarge { limit }) } else { Ok(()) }
     }
 
+    /// Takes `document`, so that the memory of its index is free again for the output.
     fn draft<'p>(
         &self,
-        document: &'p Document<'p>,
+        document: Document<'p>,
         attachments: &Attachments,
     ) -> Result<Draft<'p>, Error> {
         let plan = Plan::read(document.root())?;
@@ -221,13 +222,15 @@ impl Sanitizer {
         if self.selection.is_plan() && !attachments.is_empty() {
             return Err(Error::AttachmentsInPlan);
         }
-        self.redact(&plan, None, attachments)
+        self.redact(&plan, document.text(), None, attachments)
     }
 
-    /// Sanitizes `plan`, unless it has the `marker` of one that is, and the reports.
+    /// Sanitizes `plan`, unless it has the `marker` of one that is, and the reports. The draft
+    /// borrows only the plan's `text`.
     fn redact<'p>(
         &self,
-        plan: &Plan<'p>,
+        plan: &Plan<'_>,
+        text: &'p str,
         marker: Option<Marker<'_>>,
         attachments: &Attachments,
     ) -> Result<Draft<'p>, Error> {
@@ -251,7 +254,6 @@ impl Sanitizer {
         let mut explanation = self.explain.then(|| redaction.explain(plan, &reports));
         let limit = limits.input.min(source::MAX_SIZE);
         let hidden = HiddenKey { plan, redaction: &redaction, key };
-        let document = plan.root.document();
         let (shape, rope, left_out) = if selection.is_plan() {
             let whole = WholePlan {
                 plan,
@@ -264,7 +266,7 @@ impl Sanitizer {
             explanation.iter_mut().for_each(|explanation| whole.explain(explanation));
             let left_out =
                 whole.unknown_sections().chain(redaction.left_out.iter().cloned()).collect();
-            (Shape::Plan, whole.assemble(document, size, limit, tuning)?, left_out)
+            (Shape::Plan, whole.assemble(text, size, limit, tuning)?, left_out)
         } else {
             let contents = Contents {
                 plan,
@@ -275,11 +277,11 @@ impl Sanitizer {
                 hidden,
                 marker,
             };
-            (Shape::Input, contents.assemble(document, size, limit, tuning)?, Vec::new())
+            (Shape::Input, contents.assemble(text, size, limit, tuning)?, Vec::new())
         };
         let remarks = Remarks {
             replaced: explanation.map(|explanation| explanation.0).unwrap_or_default(),
-            missed: redaction.missed(document, &rules.also_hide),
+            missed: redaction.missed(plan.root.document(), &rules.also_hide),
             left_out,
         };
         let delta = redaction.delta;

@@ -24,6 +24,12 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 use failure::Failure;
 
+// The unwinder is linked in, since loading it as a library takes a twentieth of a small plan's time.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+#[link(name = "gcc_eh", kind = "static")]
+unsafe extern "C" {}
+
 /// Turns a Terraform or OpenTofu plan into a policy input in which secrets are tokens
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = help::MAIN)]

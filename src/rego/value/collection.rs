@@ -12,7 +12,7 @@ use crate::rego::strings;
 const MAX_DEPTH: u16 = 600;
 
 /// Up to so many entries are quicker to go through than to bisect.
-const FEW_ENTRIES: usize = 16;
+const FEW_ENTRIES: usize = 32;
 
 impl<'a> Built<'a> {
     pub fn items(&self) -> &[Value<'a>] {

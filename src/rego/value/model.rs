@@ -13,6 +13,7 @@ use crate::rego::document::Container;
 use crate::rego::syntax::ast::CollectionKind;
 
 #[derive(Clone)]
+#[repr(usize)] // With a narrower tag, each move goes in odd pieces that stall the next load.
 pub(in crate::rego) enum Value<'a> {
     Null,
     Bool(bool),
