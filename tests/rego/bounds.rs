@@ -118,6 +118,19 @@ fn rules_and_calls_are_worked_out_once_unless_with_changes_them() {
     assert_eq!(evaluation.output(), ["call 1", "rule", "call 2", "rule", "call 1"]);
 }
 
+/// Working `total` out under each `with` would run far past the deadline.
+#[test]
+fn the_same_with_shares_its_rules_unless_they_print() {
+    let rules = r#"
+        total := count([1 | some _ in numbers.range(1, input.last)])
+        loud := total if print("loud")
+        deny contains n if { some _ in numbers.range(1, 1e5); n := total with input as {"last": 1e5} }
+        deny contains n if { some _ in [1, 2]; n := loud with input as {"last": 999} }"#;
+    let evaluation = evaluate(rules, &corpus_input("empty-tf115"));
+    assert_eq!(messages(&evaluation, Status::Deny), ["100000", "999"]);
+    assert_eq!(evaluation.output(), ["loud", "loud"]);
+}
+
 #[test]
 fn an_error_names_its_place_quotes_no_value_and_stops_no_other_rule() {
     let rules = "deny contains name\ndeny contains \"next\"\n\

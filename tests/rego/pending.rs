@@ -163,3 +163,14 @@ fn a_second_pass_that_fills_the_memory_loses_no_denial() {
     let found: Vec<_> = evaluation.findings().iter().map(|finding| finding.status).collect();
     assert_eq!(found, [Status::Deny, Status::Undecided]);
 }
+
+#[test]
+fn each_rule_that_reads_a_pending_value_under_the_same_with_is_undecided() {
+    let rules = r#"
+        is_open if { count(numbers.range(1, 999)) > 0; input.change.after.policy == "*" }
+        deny contains "one" if is_open with input as input.terraform.resource_changes[0]
+        deny contains "two" if is_open with input as input.terraform.resource_changes[0]"#;
+    let evaluation = evaluate(rules, &sanitize(plan().to_string().as_bytes(), None));
+    let statuses: Vec<_> = evaluation.findings().iter().map(|finding| finding.status).collect();
+    assert_eq!(statuses, [Status::Undecided; 2]);
+}

@@ -5,7 +5,7 @@ use super::{ENOUGH, Evaluator, Flow, MORE, OnSolution};
 use crate::eval::budget::MAX_MEMORY;
 use crate::eval::file::SourceSpan;
 use crate::eval::hidden::Truth;
-use crate::rego::ir::{Loop, LoopFilter, Operand, Query, Statement, StatementKind, Term};
+use crate::rego::ir::{Loop, LoopFilter, Operand, Query, Statement, StatementKind, Term, TermKind};
 use crate::rego::stack;
 use crate::rego::value::{Doubt, Entries, Fault, Outcome, Stop, Value, defined};
 
@@ -176,14 +176,23 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     fn test(&mut self, term: &'a Term) -> Outcome<'a, ()> {
-        let value = self.term(term)?;
-        match self.context.truth(&value) {
-            Truth::Yes => Ok(()),
-            Truth::No => Err(Stop::Undefined),
-            Truth::Maybe => {
-                self.context.cause_among(&[&value]).map(|cause| self.context.suspect(cause))
+        let holds = match &term.kind {
+            // Most tests are of this kind, and need no value made of their answer.
+            TermKind::Equal(sides) => self.are_equal(sides)?,
+            _ => {
+                let value = self.term(term)?;
+                match self.context.truth(&value) {
+                    Truth::Maybe => Err(self.context.cause_among(&[&value])?),
+                    answer => Ok(answer == Truth::Yes),
+                }
             }
+        };
+        match holds {
+            Ok(true) => {}
+            Ok(false) => return Err(Stop::Undefined),
+            Err(cause) => self.context.suspect(cause),
         }
+        Ok(())
     }
 
     /// Whether `body` has a solution. The caller restores the certainty afterwards.

@@ -4,7 +4,7 @@ use super::{Evaluator, MORE};
 use crate::eval::file::SourceSpan;
 use crate::eval::hidden::Truth;
 use crate::rego::ir::{Callee, CollectionKind, Query, Term, TermKind};
-use crate::rego::value::{Collector, Fault, Object, OnRepeat, Outcome, Stop, Value};
+use crate::rego::value::{Collector, Doubt, Fault, Object, OnRepeat, Outcome, Stop, Value};
 
 impl<'a> Evaluator<'a> {
     /// The commonest kinds of term are told apart here, which spares them the large frame of the others.
@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
                     Some(field) => field,
                     None => self.absent_field(&value, name, key.span)?,
                 },
-                (_, TermKind::String(name)) => value.field(name, &mut self.context)?,
+                (Value::Null, TermKind::String(_)) => return Err(Stop::Undefined),
                 _ => value.get(&self.term(key)?, &mut self.context)?,
             };
         }
@@ -54,11 +54,23 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn equality(&mut self, [left, right]: &'a [Term; 2]) -> Outcome<'a> {
+    fn equality(&mut self, sides: &'a [Term; 2]) -> Outcome<'a> {
+        match self.are_equal(sides)? {
+            Ok(are_equal) => Ok(are_equal.into()),
+            Err(cause) => self.context.choice(vec![false.into(), true.into()], cause),
+        }
+    }
+
+    /// Whether both sides are equal, or else the hidden value that leaves it open.
+    #[inline]
+    pub(super) fn are_equal(
+        &mut self,
+        [left, right]: &'a [Term; 2],
+    ) -> Outcome<'a, Result<bool, Doubt<'a>>> {
         let (left, right) = (self.term(left)?, self.term(right)?);
         match left.equals(&right, self.context.budget) {
-            Truth::Maybe => self.context.boolean(Truth::Maybe, &[&left, &right]),
-            answer => Ok((answer == Truth::Yes).into()),
+            Truth::Maybe => self.context.cause_among(&[&left, &right]).map(Err),
+            answer => Ok(Ok(answer == Truth::Yes)),
         }
     }
 

@@ -130,7 +130,14 @@ impl<'c> Lowerer<'_, 'c> {
         terms: impl IntoIterator<Item = &'c ast::Term<'c>>,
         span: SourceSpan,
     ) -> Lowered<TermKind> {
-        let terms = self.terms(terms)?;
+        let mut terms = self.terms(terms)?;
+        // An object keeps its keys in order, and sorting them here saves doing so each time.
+        let entries = terms.as_chunks_mut().0;
+        if collection == CollectionKind::Object
+            && entries.iter().all(|[key, _]| key.as_str().is_some())
+        {
+            entries.sort_by(|[a, _], [b, _]| a.as_str().cmp(&b.as_str()));
+        }
         let is_constant = terms.iter().all(Term::is_constant);
         let kind = TermKind::Collection(collection, terms);
         Ok(if is_constant { self.constant(kind, span) } else { kind })
