@@ -10,6 +10,9 @@ use plan_sanitize::{Source, SourceError};
 use super::stream::duplicate;
 use crate::threads;
 
+/// From this size on the library spreads its work, and would start a slower pool if it found none.
+const WORTH_THREADS: usize = 1 << 20;
+
 /// A file to read, or standard input.
 #[derive(Clone, Copy)]
 pub struct Input<'a>(Option<&'a Path>);
@@ -28,7 +31,7 @@ impl<'a> Input<'a> {
         // SAFETY: each command drops the bytes once it has copied them or written their sanitized
         // form to a file. That takes far less time than the kernel holds a writer off for.
         let source = unsafe { Source::map(&file, limit) }?;
-        if source.len() >= 1 << 20 {
+        if source.len() >= WORTH_THREADS {
             threads::start();
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
             crate::heap::prepare_for(source.len());

@@ -66,6 +66,19 @@ enum Readers {
     Owner,
 }
 
+impl Readers {
+    /// Keeps others out of `stream`, if it is an empty file such as the shell has just made for
+    /// `keygen > key`. A file with something in it is a log, which is not ours to lock.
+    fn admitted_to(self, stream: fs::File) -> fs::File {
+        #[cfg(unix)]
+        if self == Self::Owner && stream.metadata().is_ok_and(|it| it.is_file() && it.len() == 0) {
+            // This fails for another user's file, which was handed to us on purpose.
+            let _ = stream.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600));
+        }
+        stream
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 enum WriteError {
     #[error("cannot write it: {0}")]
@@ -91,15 +104,9 @@ fn write_for(
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
     let Some(path) = path.filter(|path| *path != "-") else {
-        #[cfg(unix)]
-        if readers == Readers::Owner
-            && let Ok(stream) = stream::duplicate(io::stdout())
-        {
-            make_private(&stream);
-        }
         // The standard library's own handle would search all that is written for line ends.
         let written = match stream::duplicate(io::stdout()) {
-            Ok(stream) if cfg!(unix) => send(stream, fill),
+            Ok(stream) if cfg!(unix) => send(readers.admitted_to(stream), fill),
             _ => send(io::stdout().lock(), fill),
         };
         return written.map_err(|error| Failure::from(error).about("standard output"));
@@ -119,11 +126,7 @@ fn write_to(
         None => {}
     }
     if let Some(stream) = stream::open(path)? {
-        #[cfg(unix)]
-        if readers == Readers::Owner {
-            make_private(&stream);
-        }
-        return send(stream, fill);
+        return send(readers.admitted_to(stream), fill);
     }
     replace(&stream::links(path).last().unwrap_or_default(), readers, fill)?;
     protected::protect(path, Use::Written);
@@ -170,16 +173,4 @@ fn replace(
         }
     }
     Ok(staged.commit()?)
-}
-
-/// Keeps others out of an empty file, such as the shell has just made for `keygen > key`.
-/// A file with something in it is a log, which is not ours to lock.
-#[cfg(unix)]
-fn make_private(stream: &fs::File) {
-    use std::os::unix::fs::PermissionsExt;
-
-    if stream.metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
-        // This fails for another user's file, which was handed to us on purpose.
-        let _ = stream.set_permissions(PermissionsExt::from_mode(0o600));
-    }
 }
