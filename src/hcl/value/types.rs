@@ -12,7 +12,6 @@ use crate::sanitize::contains_token;
 
 /// A value, which may borrow its text from the policy input or from the program. Cheap to clone.
 #[derive(Clone, Debug)]
-#[repr(usize)] // With a narrower tag, each move goes in odd pieces that stall the next load.
 pub(crate) enum Value<'a> {
     Null,
     Bool(bool),
