@@ -106,6 +106,15 @@ fn values_that_are_no_longer_in_use_do_not_count_against_the_memory() {
 }
 
 #[test]
+fn what_an_earlier_with_worked_out_gives_way_when_memory_runs_short() {
+    let rules = r#"megabyte := concat("", ["0123456789" | some _ in numbers.range(1, 1e5)])
+        texts := [concat("", [megabyte]) | some _ in numbers.range(1, input.megabytes)]
+        taken(megabytes) := n if n := count(texts) with input as {"megabytes": megabytes}
+        deny contains taken(200) + taken(400)"#;
+    assert_eq!(messages(&evaluate(rules, &corpus_input("empty-tf115")), Status::Deny), ["600"]);
+}
+
+#[test]
 fn rules_and_calls_are_worked_out_once_unless_with_changes_them() {
     let rules = r#"
         costly(x) := count([1 | some _ in numbers.range(1, 100)]) + x + input.zenfra.input_version if print("call", x)

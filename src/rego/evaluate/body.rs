@@ -20,6 +20,7 @@ impl<'a> Evaluator<'a> {
     /// Calls `found` with each solution. The caller restores the certainty afterwards.
     pub fn solve(&mut self, mut body: &'a [Statement], found: OnSolution<'_, 'a>) -> Flow {
         let budget = self.context.budget;
+        self.kept_scopes.make_room(budget);
         let is_past = |limit| budget.steps() > limit || budget.memory() > MAX_MEMORY / 4 * 3;
         if self.step_limit.get().is_some_and(is_past) {
             return Err(Fault::new("the rule was stopped"));

@@ -75,12 +75,18 @@ impl<'a> KeptScopes<'a> {
         position.and_then(|position| self.0.remove(position)).unwrap_or(fresh)
     }
 
-    pub fn keep(&mut self, scope: Box<WithScope<'a>>, budget: &Budget) {
-        if budget.memory() > memo::MAX_MEMORY {
-            self.0.clear();
-        } else if scope.memo.steps >= MIN_KEPT_STEPS {
+    pub fn keep(&mut self, scope: Box<WithScope<'a>>) {
+        if scope.memo.steps >= MIN_KEPT_STEPS {
             self.0.truncate(MAX_KEPT - 1);
             self.0.push_front(scope);
+        }
+    }
+
+    /// Forgets them all if memory is getting short, so that they take none from a rule that needs it.
+    #[inline]
+    pub fn make_room(&mut self, budget: &Budget) {
+        if budget.memory() > memo::MAX_MEMORY {
+            self.0.clear();
         }
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
         std::mem::swap(&mut self.scope, &mut scope);
         // A rule that prints does so again under each `with`.
         if self.context.printed.len() == printed {
-            self.kept_scopes.keep(scope, self.context.budget);
+            self.kept_scopes.keep(scope);
         }
         flow
     }

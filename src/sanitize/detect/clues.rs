@@ -61,13 +61,10 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
     for stripe in (range.start..range.end + 1).step_by(BLOCKS * BLOCK) {
         let blocks = (range.end + 1 - stripe).div_ceil(BLOCK).min(BLOCKS);
         let mut padded = None;
-        let bytes: &[u8; ENDING + BLOCKS * BLOCK] = window(text, stripe, ENDING, &mut padded);
+        let bytes = window::<{ ENDING + BLOCKS * BLOCK }>(text, stripe, ENDING, &mut padded);
         for block in 0..blocks {
-            classes.fill(
-                simd,
-                block,
-                bytes[block * BLOCK..].first_chunk().expect("it has each block"),
-            );
+            let window = bytes[block * BLOCK..].first_chunk().expect("the stripe has each block");
+            classes.fill(simd, block, window);
         }
         let load = |bits| Bits::load_array_ref(simd, bits);
         let names = runs.after_two_letters(load(&classes.letters)) & load(&classes.after_names);
