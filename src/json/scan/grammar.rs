@@ -2,146 +2,202 @@
 //!
 //! Checks everything that needs no stack. Whether brackets match is for [`super::nesting`].
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use super::planes::{Bytes, Planes, STRIPES};
+use super::planes::{Bytes, Planes, Stream, WORDS, stripes};
 use super::utf8::Utf8;
-use crate::json::bits::{Bits, Delay, Ripple, Toggle, apart};
+use crate::json::bits::{Bits, Delay, Ripple, Toggle, any, apart, lanes, last_bits, load, store};
 use crate::json::index::Escapes;
 
-/// What the grammar leaves for others in a round of stripes.
-#[derive(Default)]
+/// What the grammar finds in a round.
 #[repr(align(64))]
 pub(super) struct Structure {
     /// Brackets outside strings, less most of those of `{}` and `[]`, which need no matching.
-    pub(super) brackets: [[u64; 8]; STRIPES],
+    pub(super) brackets: Stream,
     /// The punctuation that comes next after a colon. A container that opens there is a member
     /// of an object, and any other is not.
-    pub(super) after_colon: [[u64; 8]; STRIPES],
+    pub(super) after_colon: Stream,
     /// Brackets, colons and commas outside strings.
-    pub(super) punctuation: [[u64; 8]; STRIPES],
+    pub(super) punctuation: Stream,
     /// Whitespace outside strings.
-    pub(super) blanks: [[u64; 8]; STRIPES],
+    pub(super) blanks: Stream,
+    /// The quotes that delimit strings.
+    quotes: Stream,
+    /// The strings without their closing quotes.
+    inside: Stream,
+    /// What is neither string, punctuation nor whitespace.
+    in_words: Stream,
+    /// The first byte of each run of that.
+    word_starts: Stream,
+    /// If not, `blanks` is empty.
+    pub(super) may_have_blanks: bool,
 }
 
-/// Checks consecutive stripes of a text that begins with a value.
+impl Structure {
+    pub(super) const EMPTY: Self = Self {
+        brackets: [0; WORDS],
+        after_colon: [0; WORDS],
+        punctuation: [0; WORDS],
+        blanks: [0; WORDS],
+        quotes: [0; WORDS],
+        inside: [0; WORDS],
+        in_words: [0; WORDS],
+        word_starts: [0; WORDS],
+        may_have_blanks: false,
+    };
+}
+
+/// Checks consecutive rounds of a text that begins with a value.
 pub(super) struct Grammar<S: Simd> {
+    simd: S,
     strings: Strings<S>,
     words: Words<S>,
-    order: Order,
+    order: Order<S>,
     faults: Bits<S>,
     utf8: Utf8<S>,
-    /// Whether the last round had nothing but ASCII.
-    was_ascii: bool,
+    /// Whether the last round had nothing but ASCII, and whether this one has.
+    is_ascii: [bool; 2],
 }
 
 impl<S: Simd> Grammar<S> {
     #[inline(always)]
     pub(super) fn new(simd: S) -> Self {
         Self {
+            simd,
             strings: Strings::new(simd),
             words: Words::new(simd),
-            order: Order { to_value: Ripple::PENDING, ..Order::default() },
-            faults: Bits::splat(simd, 0),
+            order: Order::new(simd),
+            faults: Bits::<S>::splat(simd, 0),
             utf8: Utf8::new(simd),
-            was_ascii: true,
+            is_ascii: [true; 2],
         }
     }
 
     /// Each step waits on the one before it, so each runs over the whole round by itself: the
-    /// processor then has the next stripe to get on with.
+    /// processor then has the next stripe to get on with. `meanwhile` is called for each part of
+    /// the round, spread out in time.
     #[inline(always)]
     pub(super) fn check(
         &mut self,
-        simd: S,
-        round: &[Planes; STRIPES],
+        round: &Planes,
         found: &mut Structure,
-        meanwhile: impl Fn(usize),
+        meanwhile: impl Fn(Range<usize>),
     ) {
-        let none = Bits::splat(simd, 0);
-        let mut non_ascii = none;
-        let mut strings = [(none, none); STRIPES];
+        let simd = self.simd;
         apart(
             simd,
             #[inline(always)]
-            || {
-                for (planes, strings) in round.iter().zip(&mut strings) {
-                    let bytes = planes.bytes(simd);
-                    non_ascii |= bytes.bit(7);
-                    *strings = self.strings.check(&bytes, &mut self.faults);
-                }
-            },
+            || self.check_strings(round, found),
         );
-
-        let is_ascii = non_ascii.simd_eq(0).all_true();
-        if !(std::mem::replace(&mut self.was_ascii, is_ascii) && is_ascii) {
+        if self.is_ascii != [true; 2] {
             apart(
                 simd,
                 #[inline(always)]
-                || {
-                    for planes in round {
-                        self.faults |= self.utf8.faults(&planes.bytes(simd));
-                    }
-                },
+                || self.check_utf8(round),
             );
         }
-
-        let mut words = [(none, none); STRIPES];
+        // Terraform writes no whitespace, and code that knows so has far less to do.
+        match found.may_have_blanks {
+            true => apart(
+                simd,
+                #[inline(always)]
+                || self.check_order::<true>(round, found, meanwhile),
+            ),
+            false => apart(
+                simd,
+                #[inline(always)]
+                || self.check_order::<false>(round, found, meanwhile),
+            ),
+        }
         apart(
             simd,
             #[inline(always)]
-            || {
-                for (stripe, planes) in round.iter().enumerate() {
-                    meanwhile(stripe);
-                    let (bytes, (quotes, inside)) = (planes.bytes(simd), strings[stripe]);
-                    let outside = !(quotes | inside);
-                    let blanks =
-                        bytes.is(b' ') | bytes.is(b'\n') | bytes.is(b'\r') | bytes.is(b'\t');
-                    let blanks = blanks & outside;
-                    let opens = bytes.is_either_case(b'{') & outside;
-                    let closes = bytes.is_either_case(b'}') & outside;
-                    let colons = bytes.is(b':') & outside;
-                    let commas = bytes.is(b',') & outside;
-                    let punctuation = opens | closes | colons | commas;
-                    let in_words = outside & !(blanks | punctuation);
-                    let word_starts = self.words.starts(in_words);
-                    words[stripe] = (in_words, word_starts);
-
-                    let tokens = Tokens {
-                        opens,
-                        closes,
-                        curly: bytes.bit(5),
-                        colons,
-                        commas,
-                        blanks,
-                        value_starts: quotes & inside | word_starts | opens,
-                        string_ends: quotes & !inside,
-                    };
-                    let (brackets, after_colon) = self.order.check(&tokens, &mut self.faults);
-                    found.brackets[stripe] = brackets.to_array();
-                    found.after_colon[stripe] = after_colon.to_array();
-                    found.punctuation[stripe] = punctuation.to_array();
-                    found.blanks[stripe] = blanks.to_array();
-                }
-            },
+            || self.check_words(round, found),
         );
+    }
 
-        apart(
-            simd,
-            #[inline(always)]
-            || {
-                for (planes, (in_words, starts)) in round.iter().zip(words) {
-                    let ends = self.words.ends(&planes.bytes(simd), starts, &mut self.faults);
-                    self.faults |= ends & in_words;
-                }
-            },
-        );
+    #[inline(always)]
+    fn check_strings(&mut self, round: &Planes, found: &mut Structure) {
+        let simd = self.simd;
+        let [mut non_ascii, mut blank_like] = [Bits::<S>::splat(simd, 0); 2];
+        for at in stripes::<S>() {
+            let bytes = round.bytes(simd, at);
+            let (quotes, inside) = self.strings.check(&bytes, &mut self.faults);
+            store(simd, quotes, &mut found.quotes, at);
+            store(simd, inside, &mut found.inside, at);
+            non_ascii |= bytes.bit(7);
+            blank_like |= bytes.may_be_blank() & !(quotes | inside);
+        }
+        self.is_ascii = [self.is_ascii[1], !any::<S>(non_ascii)];
+        found.may_have_blanks = any::<S>(blank_like);
+    }
+
+    #[inline(always)]
+    fn check_utf8(&mut self, round: &Planes) {
+        for at in stripes::<S>() {
+            self.faults |= self.utf8.faults(&round.bytes(self.simd, at));
+        }
+    }
+
+    #[inline(always)]
+    fn check_order<const HAS_BLANKS: bool>(
+        &mut self,
+        round: &Planes,
+        found: &mut Structure,
+        meanwhile: impl Fn(Range<usize>),
+    ) {
+        let simd = self.simd;
+        for at in stripes::<S>() {
+            meanwhile(64 * at..64 * (at + lanes::<S>()));
+            let bytes = round.bytes(simd, at);
+            let (quotes, inside) = (load(simd, &found.quotes, at), load(simd, &found.inside, at));
+            let outside = !(quotes | inside);
+            let blanks =
+                if HAS_BLANKS { bytes.is_blank() & outside } else { Bits::<S>::splat(simd, 0) };
+            let opens = bytes.is_either_case(b'{') & outside;
+            let closes = bytes.is_either_case(b'}') & outside;
+            let colons = bytes.is(b':') & outside;
+            let commas = bytes.is(b',') & outside;
+            let punctuation = opens | closes | colons | commas;
+            let in_words = outside & !(blanks | punctuation);
+            let word_starts = self.words.starts(in_words);
+            store(simd, blanks, &mut found.blanks, at);
+            store(simd, punctuation, &mut found.punctuation, at);
+            store(simd, in_words, &mut found.in_words, at);
+            store(simd, word_starts, &mut found.word_starts, at);
+
+            let tokens = Tokens {
+                opens,
+                closes,
+                curly: bytes.bit(5),
+                colons,
+                commas,
+                blanks,
+                value_starts: quotes & inside | word_starts | opens,
+                string_ends: quotes & !inside,
+            };
+            let (brackets, after_colon) = self.order.check(&tokens, &mut self.faults);
+            store(simd, brackets, &mut found.brackets, at);
+            store(simd, after_colon, &mut found.after_colon, at);
+        }
+    }
+
+    #[inline(always)]
+    fn check_words(&mut self, round: &Planes, found: &Structure) {
+        let simd = self.simd;
+        for at in stripes::<S>() {
+            let starts = load(simd, &found.word_starts, at);
+            let ends = self.words.ends(&round.bytes(simd, at), starts, &mut self.faults);
+            self.faults |= ends & load(simd, &found.in_words, at);
+        }
     }
 
     /// Whether a stripe so far broke a rule.
     #[inline(always)]
     pub(super) fn has_faults(&self) -> bool {
-        self.faults.simd_ne(0).any_true()
+        any::<S>(self.faults)
     }
 
     #[inline(always)]
@@ -151,10 +207,9 @@ impl<S: Simd> Grammar<S> {
 
     #[inline(always)]
     pub(super) fn escapes(&self) -> Escapes {
-        let [has_unicode, has_unusual] = [self.strings.with_u, self.strings.unusual];
         Escapes {
-            has_unicode: has_unicode.simd_ne(0).any_true(),
-            has_unusual: has_unusual.simd_ne(0).any_true(),
+            has_unicode: any::<S>(self.strings.with_u),
+            has_unusual: any::<S>(self.strings.unusual),
         }
     }
 }
@@ -162,10 +217,12 @@ impl<S: Simd> Grammar<S> {
 /// Finds strings and checks their escapes.
 struct Strings<S: Simd> {
     backslashes: Delay<S>,
-    even_runs: Ripple,
-    quoted: Toggle,
+    even_runs: Ripple<S>,
+    quoted: Toggle<S>,
     unicode: Delay<S>,
     twos: Delay<S>,
+    /// Whether the stripe before had a `\u`, whose digits may reach into this one.
+    may_be_mid_escape: bool,
     /// Has a bit if there was such an escape. See [`Escapes`].
     with_u: Bits<S>,
     unusual: Bits<S>,
@@ -176,12 +233,13 @@ impl<S: Simd> Strings<S> {
     fn new(simd: S) -> Self {
         Self {
             backslashes: Delay::new(simd),
-            even_runs: Ripple::default(),
-            quoted: Toggle::default(),
+            even_runs: Ripple::new(simd),
+            quoted: Toggle::new(simd),
             unicode: Delay::new(simd),
             twos: Delay::new(simd),
-            with_u: Bits::splat(simd, 0),
-            unusual: Bits::splat(simd, 0),
+            may_be_mid_escape: false,
+            with_u: Bits::<S>::splat(simd, 0),
+            unusual: Bits::<S>::splat(simd, 0),
         }
     }
 
@@ -198,13 +256,28 @@ impl<S: Simd> Strings<S> {
         let even_runs = self.even_runs.add(even_starts, backslashes) ^ backslashes;
         let escaped = after_backslash & (even_runs ^ EVEN);
 
+        // Most escapes in a plan are of quotes, in addresses and in JSON within JSON.
+        let others = escaped & !(bytes.is(b'"') | backslashes);
+        if self.may_be_mid_escape || any::<S>(others) {
+            self.check_escapes(bytes, others, faults);
+        }
+
+        let quotes = bytes.is(b'"') & !escaped;
+        let inside = self.quoted.between(quotes);
+        *faults |= inside & bytes.is_control();
+        (quotes, inside)
+    }
+
+    /// Checks the `escaped` bytes that are neither quote nor backslash.
+    #[inline(always)]
+    fn check_escapes(&mut self, bytes: &Bytes<S>, escaped: Bits<S>, faults: &mut Bits<S>) {
         let letters = bytes.is(b'b') | bytes.is(b'f') | bytes.is(b'n') | bytes.is(b'r');
-        let letters = letters | bytes.is(b't') | bytes.is(b'u');
-        *faults |= escaped & !(letters | bytes.is(b'"') | backslashes | bytes.is(b'/'));
-        let [a, b, c, d] = self.unicode.by(escaped & bytes.is(b'u'));
+        *faults |= escaped & !(letters | bytes.is(b't') | bytes.is(b'u') | bytes.is(b'/'));
         self.unusual |= escaped & bytes.is(b'/');
-        // Most stripes have no `\u`.
-        if (a | b | c | d).simd_ne(0).any_true() {
+        let unicode = escaped & bytes.is(b'u');
+        let was_mid_escape = std::mem::replace(&mut self.may_be_mid_escape, any::<S>(unicode));
+        if was_mid_escape || self.may_be_mid_escape {
+            let [a, b, c, d] = self.unicode.by(unicode);
             *faults |= (a | b | c | d) & !bytes.is_hex_digit();
             let [after_two] = self.twos.by(c & bytes.is(b'2'));
             let usual_ends =
@@ -214,11 +287,6 @@ impl<S: Simd> Strings<S> {
                 | d & !usual_ends;
             self.with_u |= a;
         }
-
-        let quotes = bytes.is(b'"') & !escaped;
-        let inside = self.quoted.between(quotes);
-        *faults |= inside & bytes.is_control();
-        (quotes, inside)
     }
 }
 
@@ -233,9 +301,9 @@ struct Words<S: Simd> {
     points: Delay<S>,
     exponents: Delay<S>,
     exponent_signs: Delay<S>,
-    integers: Ripple,
-    fractions: Ripple,
-    powers: Ripple,
+    integers: Ripple<S>,
+    fractions: Ripple<S>,
+    powers: Ripple<S>,
     /// Whether the stripe before may have ended within a fraction or an exponent.
     may_be_mid_fraction: bool,
 }
@@ -253,9 +321,9 @@ impl<S: Simd> Words<S> {
             points: Delay::new(simd),
             exponents: Delay::new(simd),
             exponent_signs: Delay::new(simd),
-            integers: Ripple::default(),
-            fractions: Ripple::default(),
-            powers: Ripple::default(),
+            integers: Ripple::new(simd),
+            fractions: Ripple::new(simd),
+            powers: Ripple::new(simd),
             may_be_mid_fraction: false,
         }
     }
@@ -288,16 +356,16 @@ impl<S: Simd> Words<S> {
         let integers = starts & !minus | after_minus;
         let [after_zero] = self.zeros.by(integers & bytes.is(b'0'));
         *faults |= integers & !digits | after_zero & digits;
-        let ends = self.integers.next(integers, digits);
+        let ends = self.integers.add(integers, integers | digits) & !digits;
 
         // Most plans hold only whole numbers.
         let (point, exponent) = (bytes.is(b'.'), bytes.is_either_case(b'e'));
-        let goes_on = (ends & (point | exponent)).simd_ne(0).any_true();
+        let goes_on = any::<S>(ends & (point | exponent));
         if !goes_on && !self.may_be_mid_fraction {
             return ends;
         }
         let [fractions] = self.points.by(ends & point);
-        let fraction_ends = self.fractions.next(fractions, digits);
+        let fraction_ends = self.fractions.add(fractions, fractions | digits) & !digits;
         let ends = ends & !point | fraction_ends;
 
         let sign = minus | bytes.is(b'+');
@@ -305,9 +373,9 @@ impl<S: Simd> Words<S> {
         let [after_sign] = self.exponent_signs.by(after_exponent & sign);
         let powers = after_exponent & !sign | after_sign;
         *faults |= (fractions | powers) & !digits;
-        let ends = ends & !exponent | self.powers.next(powers, digits);
+        let ends = ends & !exponent | self.powers.add(powers, powers | digits) & !digits;
 
-        let last_byte = (digits | point | exponent | sign)[7] >> 63;
+        let last_byte = last_bits::<S>(digits | point | exponent | sign) >> (lanes::<S>() - 1);
         self.may_be_mid_fraction = last_byte == 1;
         ends
     }
@@ -330,28 +398,32 @@ struct Tokens<S: Simd> {
 /// Between two brackets the punctuation must read throughout as part of an object or throughout
 /// as part of an array. The second bracket then shows which it was: by its own shape if it
 /// closes, and by whether it follows a colon if it opens.
-#[derive(Default)]
-struct Order {
-    to_value: Ripple,
-    to_first: Ripple,
-    to_colon: Ripple,
-    over_member: Ripple,
-    over_key: Ripple,
-    over_item: Ripple,
-    over_element: Ripple,
+struct Order<S: Simd> {
+    over_blanks: Ripple<S, 3>,
+    over_first: Ripple<S, 2>,
+    over_second: Ripple<S, 2>,
 }
 
-impl Order {
+impl<S: Simd> Order<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self {
+            over_blanks: Ripple::pending(simd),
+            over_first: Ripple::new(simd),
+            over_second: Ripple::new(simd),
+        }
+    }
+
     /// The stripe's [`Structure::brackets`] and [`Structure::after_colon`].
     #[inline(always)]
-    fn check<S: Simd>(&mut self, tokens: &Tokens<S>, faults: &mut Bits<S>) -> (Bits<S>, Bits<S>) {
+    fn check(&mut self, tokens: &Tokens<S>, faults: &mut Bits<S>) -> (Bits<S>, Bits<S>) {
         let &Tokens { opens, closes, curly, colons, commas, blanks, .. } = tokens;
 
         // Values start after a separator or an opening bracket and nowhere else.
-        let after_separator = self.to_value.next(colons | commas, blanks);
-        let after_open = self.to_first.next(opens, blanks);
+        let [after_separator, after_open, after_string] =
+            self.over_blanks.next([colons | commas, opens, tokens.string_ends], blanks);
         *faults |= tokens.value_starts ^ (after_separator | after_open & !closes);
-        *faults |= colons & !self.to_colon.next(tokens.string_ends, blanks);
+        *faults |= colons & !after_string;
 
         // An empty container within one lane counts as a plain value from here on.
         let empty_ends = opens << 1 & closes & !(curly << 1 ^ curly);
@@ -359,15 +431,15 @@ impl Order {
         let (opens, closes) = (opens & brackets, closes & brackets);
         let between = !(brackets | colons | commas);
 
-        let after_colon = self.over_member.next(colons, between);
-        *faults |= after_colon & (colons | closes & !curly);
-        let after_key = self.over_key.next(opens & curly | after_colon & commas, between);
-        *faults |= after_key & !(colons | closes & after_open);
+        let [after_colon, after_item] =
+            self.over_first.next([colons, opens & !curly | commas], between);
+        *faults |= after_colon & (colons | closes & !curly) | after_item & closes & curly;
 
-        let after_item = self.over_item.next(opens & !curly | commas, between);
-        *faults |= after_item & closes & curly;
-        let after_element = self.over_element.next(opens & !curly | after_item & commas, between);
-        *faults |= after_element & colons;
+        let before_key = opens & curly | after_colon & commas;
+        let before_element = opens & !curly | after_item & commas;
+        let [after_key, after_element] =
+            self.over_second.next([before_key, before_element], between);
+        *faults |= after_key & !(colons | closes & after_open) | after_element & colons;
 
         (brackets, after_colon)
     }

@@ -19,9 +19,7 @@ use crate::tuning::{Tuning, prefetch};
 use grammar::{Grammar, Structure};
 pub(crate) use nesting::MAX_DEPTH;
 use nesting::{Bracket, LooseEnds, Nesting};
-use planes::{Planes, STRIPE, STRIPES};
-
-const ROUND: usize = STRIPES * STRIPE;
+use planes::{Planes, ROUND, Stream};
 
 /// The index of a text that is JSON values in UTF-8, with commas between them if there are several.
 pub(super) fn scan(text: &[u8], tuning: &Tuning) -> Option<Index> {
@@ -87,8 +85,8 @@ fn scan_piece<S: Simd>(
     let mut grammar = Grammar::new(simd);
     let mut nesting = Nesting::new(end - origin);
     let mut piece = Piece::new(origin);
-    let mut planes = [Planes::default(); STRIPES];
-    let mut found = Structure::default();
+    let mut planes = Planes::EMPTY;
+    let mut found = Structure::EMPTY;
     let mut offsets = [0; ROUND + 8];
     let mut padded;
     let mut last_word = 0;
@@ -114,16 +112,11 @@ fn scan_piece<S: Simd>(
         apart(
             simd,
             #[inline(always)]
-            || {
-                for (planes, stripe) in planes.iter_mut().zip(round.as_chunks().0) {
-                    planes.fill(simd, stripe);
-                }
-            },
+            || planes.fill(simd, round),
         );
         let ahead = text.get(start + 2 * ROUND..).and_then(<[u8]>::first_chunk::<ROUND>);
-        let ahead = ahead.unwrap_or(round).as_chunks::<STRIPE>().0;
+        let ahead = ahead.unwrap_or(round);
         grammar.check(
-            simd,
             &planes,
             &mut found,
             #[inline(always)]
@@ -133,20 +126,21 @@ fn scan_piece<S: Simd>(
             return None;
         }
         if start == first && origin != 0 {
-            found.brackets[0][0] &= !(1 << (origin % WORD)); // The piece before has opened it.
+            found.brackets[0] &= !(1 << (origin % WORD)); // The piece before has opened it.
         }
 
-        let marks = found.punctuation.as_flattened();
+        let marks = &found.punctuation;
         let filled = words.split_off_mut(..words.len().min(marks.len()))?;
         filled.iter_mut().zip(marks).for_each(|(word, marks)| *word = marks.to_le_bytes());
         last_word |= marks.get(filled.len()).unwrap_or(&0);
         let own = start - first..end.min(start + ROUND) - first;
-        piece.note_blanks(own, found.blanks.as_flattened_mut());
+        if found.may_have_blanks {
+            piece.note_blanks(own, &mut found.blanks);
+        }
 
         let brackets = set_bits(simd, &found.brackets, &mut offsets).iter().map(|&offset| {
             let offset = usize::from(offset) % ROUND;
-            let after_colon =
-                found.after_colon.as_flattened()[offset / 64] >> (offset % 64) & 1 == 1;
+            let after_colon = found.after_colon[offset / 64] >> (offset % 64) & 1 == 1;
             Bracket { byte: round[offset], at: (start + offset) as u32, after_colon }
         });
         nesting.take(brackets)?;
@@ -161,11 +155,7 @@ fn scan_piece<S: Simd>(
 
 /// Lists the set bits of a round. Few bytes of the bitmap have any, so those are picked out first.
 #[inline(always)]
-fn set_bits<'o, S: Simd>(
-    simd: S,
-    stripes: &[[u64; 8]; STRIPES],
-    offsets: &'o mut [u16; ROUND + 8],
-) -> &'o [u16] {
+fn set_bits<'o, S: Simd>(simd: S, stream: &Stream, offsets: &'o mut [u16; ROUND + 8]) -> &'o [u16] {
     /// For each byte, its set bits and then padding.
     static BITS: [[u16; 8]; 256] = {
         let (mut bits, mut cell) = ([[0; 8]; 256], 0usize);
@@ -177,7 +167,7 @@ fn set_bits<'o, S: Simd>(
         bits
     };
     let mut count = 0;
-    for (stripe, start) in stripes.iter().zip((0u16..).step_by(STRIPE)) {
+    for (stripe, start) in stream.as_chunks().0.iter().zip((0u16..).step_by(8 * 64)) {
         let bytes: u8x64<S> = u64x8::load_array_ref(simd, stripe).bitcast();
         let (mut rest, bytes) = (bytes.simd_ne(0).to_bitmask(), bytes.to_array());
         while rest != 0 {

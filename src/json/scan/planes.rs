@@ -1,58 +1,88 @@
 //! Turns a stripe of text into eight bit streams, one for each bit of a byte.
 //!
-//! From then on, "where is a quote?" is a few boolean operations that answer for 512 bytes at once.
+//! From then on, "where is a quote?" is a few boolean operations that answer for a whole stripe.
 
-use fearless_simd::{Bytes as _, prelude::*, u8x64};
+use fearless_simd::{Bytes as _, prelude::*};
 
-use crate::json::bits::Bits;
+use crate::json::bits::{Bits, lanes, load, store};
 
-/// How many bytes of text the scanner takes in one step.
-pub(super) const STRIPE: usize = 512;
+/// How many bytes of text the scanner takes in one round.
+pub(super) const ROUND: usize = 4096;
 
-/// How many stripes make a round.
-pub(super) const STRIPES: usize = 8;
+/// How many words a stream has in one round.
+pub(super) const WORDS: usize = ROUND / 64;
 
-/// A stripe with the bits of each byte spread over eight streams, lowest bit first.
-#[derive(Clone, Copy, Default)]
+/// One round of a stream.
+pub(super) type Stream = [u64; WORDS];
+
+/// The word at which each stripe of a round starts.
+#[inline(always)]
+pub(super) fn stripes<S: Simd>() -> impl Iterator<Item = usize> {
+    (0..WORDS / lanes::<S>()).map(|stripe| stripe * lanes::<S>())
+}
+
+/// A round with the bits of each byte spread over eight streams, lowest bit first.
 #[repr(align(64))]
-pub(super) struct Planes([[u64; 8]; 8]);
+pub(super) struct Planes([Stream; 8]);
 
 impl Planes {
-    /// Sorts the bits in three rounds: the even from the odd, then by pairs, then by fours.
+    pub(super) const EMPTY: Self = Self([[0; WORDS]; 8]);
+
+    /// Takes a stripe as eight vectors, and leaves one bit of every byte in each.
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(&mut self, simd: S, stripe: &[u8; STRIPE]) {
-        let mut blocks = [u8x64::splat(simd, 0); 8];
-        for (block, bytes) in blocks.iter_mut().zip(stripe.as_chunks().0) {
-            *block = u8x64::load_array_ref(simd, bytes);
-        }
-        let planes = regroup(regroup(regroup(blocks, 1, 0x55), 2, 0x33), 4, 0x0f);
-        for (lanes, plane) in self.0.iter_mut().zip(planes) {
-            *lanes = plane.bitcast::<Bits<S>>().to_array();
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, round: &[u8; ROUND]) {
+        for at in stripes::<S>() {
+            let mut vectors = [S::u8s::splat(simd, 0); 8];
+            let bytes = round[64 * at..].chunks_exact(8 * lanes::<S>());
+            for (vector, bytes) in vectors.iter_mut().zip(bytes) {
+                *vector = S::u8s::from_slice(simd, bytes);
+            }
+            // Dealt out three times, eight bytes in a row lie at one place of the eight vectors.
+            // They make a square of bits, which is then turned over.
+            vectors = deal::<S>(deal::<S>(deal::<S>(vectors)));
+            swap_bits::<S>(&mut vectors, 1, 0x55);
+            swap_bits::<S>(&mut vectors, 2, 0x33);
+            swap_bits::<S>(&mut vectors, 4, 0x0f);
+            for (stream, plane) in self.0.iter_mut().zip(vectors) {
+                store(simd, plane.bitcast(), stream, at);
+            }
         }
     }
 
+    /// The stripe that starts at word `at`.
     #[inline(always)]
-    pub(super) fn bytes<S: Simd>(&self, simd: S) -> Bytes<S> {
-        let mut planes = [Bits::splat(simd, 0); 8];
-        for (plane, lanes) in planes.iter_mut().zip(&self.0) {
-            *plane = Bits::load_array_ref(simd, lanes);
+    pub(super) fn bytes<S: Simd>(&self, simd: S, at: usize) -> Bytes<S> {
+        let mut planes = [Bits::<S>::splat(simd, 0); 8];
+        for (plane, stream) in planes.iter_mut().zip(&self.0) {
+            *plane = load(simd, stream, at);
         }
         Bytes(planes)
     }
 }
 
-/// Of every two neighbouring bytes, packs the `low` bits into one byte and the other bits, which
-/// lie `shift` higher, into another. The first kind fill the first four blocks.
+/// Puts the even bytes of `vectors` into the first four, and the odd ones into the others.
 #[inline(always)]
-fn regroup<S: Simd>(blocks: [u8x64<S>; 8], shift: u32, low: u8) -> [u8x64<S>; 8] {
-    let (mut regrouped, low) = (blocks, u64::from_ne_bytes([low; 8]));
+fn deal<S: Simd>(vectors: [S::u8s; 8]) -> [S::u8s; 8] {
+    let mut dealt = vectors;
     for pair in 0..4 {
-        let (even, odd) = blocks[2 * pair].deinterleave(blocks[2 * pair + 1]);
-        let (even, odd): (Bits<S>, Bits<S>) = (even.bitcast(), odd.bitcast());
-        regrouped[pair] = (even & low | odd << shift & !low).bitcast();
-        regrouped[pair + 4] = (even >> shift & low | odd & !low).bitcast();
+        (dealt[pair], dealt[pair + 4]) = vectors[2 * pair].deinterleave(vectors[2 * pair + 1]);
     }
-    regrouped
+    dealt
+}
+
+/// For each pair of vectors that are `distance` apart, swaps the `low` bits of the second's bytes
+/// with those of the first's that lie `distance` higher.
+#[inline(always)]
+fn swap_bits<S: Simd>(vectors: &mut [S::u8s; 8], distance: usize, low: u8) {
+    let (shift, low) = (distance as u32, u64::from_ne_bytes([low; 8]));
+    for pair in 0..4 {
+        let at = pair + pair / distance * distance;
+        let first: Bits<S> = vectors[at].bitcast();
+        let second: Bits<S> = vectors[at + distance].bitcast();
+        let differing = (first >> shift ^ second) & low;
+        vectors[at] = (first ^ differing << shift).bitcast();
+        vectors[at + distance] = (second ^ differing).bitcast();
+    }
 }
 
 /// Answers where a stripe holds which bytes. With constant arguments, the questions share their
@@ -76,6 +106,17 @@ impl<S: Simd> Bytes<S> {
     #[inline(always)]
     pub(super) fn is_either_case(&self, byte: u8) -> Bits<S> {
         self.nibble(byte, 0) & self.agrees(byte, 4) & self.pair(byte, 6)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_blank(&self) -> Bits<S> {
+        self.is(b' ') | self.is(b'\n') | self.is(b'\r') | self.is(b'\t')
+    }
+
+    /// A quicker test that whitespace passes, and nothing else that may stand outside strings.
+    #[inline(always)]
+    pub(super) fn may_be_blank(&self) -> Bits<S> {
+        !(self.bit(6) | self.bit(4) | self.bit(5) & self.bit(3))
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
 use super::endings::{self, BLOCK, ENDING, Window};
 use super::names;
-use crate::json::bits::{Bits, Delay, Ripple};
+use crate::json::bits::{Bits, Delay, Ripple, lanes, load};
 use crate::json::window;
 use crate::sanitize::byte_set::ALPHANUMERIC;
 
@@ -18,8 +18,8 @@ pub(super) const SHORTEST_WORD: usize = 11;
 /// This many letters and digits in a row are a clue even without a capital.
 const UNBROKEN: usize = 20;
 
-/// How many blocks are looked at in one step.
-const BLOCKS: usize = 8;
+/// The most blocks that a stripe has, which is with the widest vectors.
+const MAX_BLOCKS: usize = 8;
 
 /// Setting this bit makes a letter lower case.
 const LOWER: u8 = 0x20;
@@ -58,22 +58,22 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
     // Where the word starts that is open at the start of the stripe.
     let mut open_word = range.start;
     // Each clue is seen at the byte after it, and that may be the one after the range.
-    for stripe in (range.start..range.end + 1).step_by(BLOCKS * BLOCK) {
-        let blocks = (range.end + 1 - stripe).div_ceil(BLOCK).min(BLOCKS);
+    for stripe in (range.start..range.end + 1).step_by(lanes::<S>() * BLOCK) {
+        let blocks = (range.end + 1 - stripe).div_ceil(BLOCK).min(lanes::<S>());
         let mut padded = None;
-        let bytes = window::<{ ENDING + BLOCKS * BLOCK }>(text, stripe, ENDING, &mut padded);
+        let bytes = window::<{ ENDING + MAX_BLOCKS * BLOCK }>(text, stripe, ENDING, &mut padded);
         for block in 0..blocks {
             let window = bytes[block * BLOCK..].first_chunk().expect("the stripe has each block");
             classes.fill(simd, block, window);
         }
-        let load = |bits| Bits::load_array_ref(simd, bits);
+        let load = |bits: &[u64; MAX_BLOCKS]| load(simd, bits, 0);
         let names = runs.after_two_letters(load(&classes.letters)) & load(&classes.after_names);
         let words = runs.after_words(&classes);
         let has_clue = (names | words | load(&classes.after_landmarks)).simd_ne(0).to_bitmask();
-        let (names, words) = (names.to_array(), words.to_array());
+        let (names, words) = (names.as_slice(), words.as_slice());
 
         for block in ones(has_clue & ((1 << blocks) - 1)) {
-            let (block, start) = (block % BLOCKS, stripe + block * BLOCK);
+            let (block, start) = (block % lanes::<S>(), stripe + block * BLOCK);
             let in_range = u64::MAX >> (BLOCK - 1).saturating_sub(range.end - start);
             for end in
                 ones(names[block] & in_range).filter_map(|bit| end_of_name(text, start + bit))
@@ -88,7 +88,8 @@ fn scan<S: Simd>(simd: S, text: &[u8], range: Range<usize>, visit: &mut dyn FnMu
                 visit(Clue::Word(own.map_or(open_word, |own| stripe + own)..start + bit));
             }
         }
-        open_word = classes.word_start(BLOCKS - 1, u64::MAX).map_or(open_word, |own| stripe + own);
+        open_word =
+            classes.word_start(lanes::<S>() - 1, u64::MAX).map_or(open_word, |own| stripe + own);
     }
 }
 
@@ -107,13 +108,13 @@ fn end_of_name(text: &[u8], end: usize) -> Option<usize> {
 #[derive(Default)]
 #[repr(align(64))]
 struct Classes {
-    letters: [u64; BLOCKS],
-    capitals: [u64; BLOCKS],
-    alphanumeric: [u64; BLOCKS],
-    in_word: [u64; BLOCKS],
-    equals_signs: [u64; BLOCKS],
-    after_names: [u64; BLOCKS],
-    after_landmarks: [u64; BLOCKS],
+    letters: [u64; MAX_BLOCKS],
+    capitals: [u64; MAX_BLOCKS],
+    alphanumeric: [u64; MAX_BLOCKS],
+    in_word: [u64; MAX_BLOCKS],
+    equals_signs: [u64; MAX_BLOCKS],
+    after_names: [u64; MAX_BLOCKS],
+    after_landmarks: [u64; MAX_BLOCKS],
 }
 
 impl Classes {
@@ -151,14 +152,14 @@ struct Runs<S: Simd> {
     unbroken: [Delay<S>; 5],
     long: [Delay<S>; 4],
     after_long: Delay<S>,
-    standing_out: Ripple,
+    standing_out: Ripple<S>,
 }
 
 impl<S: Simd> Runs<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         let delay = Delay::new(simd);
-        let standing_out = Ripple::default();
+        let standing_out = Ripple::new(simd);
         Self {
             simd,
             letters: delay,
@@ -180,13 +181,13 @@ impl<S: Simd> Runs<S> {
     #[inline(always)]
     fn after_words(&mut self, classes: &Classes) -> Bits<S> {
         let simd = self.simd;
-        let in_word = Bits::load_array_ref(simd, &classes.in_word);
-        let alphanumeric = Bits::load_array_ref(simd, &classes.alphanumeric);
+        let in_word = load(simd, &classes.in_word, 0);
+        let alphanumeric = load(simd, &classes.alphanumeric, 0);
         let unbroken = ends_of_runs(&mut self.unbroken, alphanumeric, UNBROKEN);
-        let standing_out = Bits::load_array_ref(simd, &classes.capitals) | unbroken;
+        let standing_out = load(simd, &classes.capitals, 0) | unbroken;
         // Adding a bit to a run of ones carries it to the byte after the run.
         let after = self.standing_out.add(standing_out, in_word);
-        let after = (after | Bits::load_array_ref(simd, &classes.equals_signs)) & !in_word;
+        let after = (after | load(simd, &classes.equals_signs, 0)) & !in_word;
         after & self.after_long.by_exactly(1, ends_of_runs(&mut self.long, in_word, SHORTEST_WORD))
     }
 }
