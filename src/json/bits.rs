@@ -134,6 +134,12 @@ impl<S: Simd> Ripple<S> {
     pub(crate) fn add(&mut self, some: Bits<S>, all: Bits<S>) -> Bits<S> {
         self.sums([some], all & !some)[0]
     }
+
+    /// The byte after each of the `runs` that has one of its bits `chosen`.
+    #[inline(always)]
+    pub(crate) fn after_runs(&mut self, chosen: Bits<S>, runs: Bits<S>) -> Bits<S> {
+        self.add(chosen, runs) & !runs
+    }
 }
 
 /// A switch that each bit flips.

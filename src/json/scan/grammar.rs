@@ -356,7 +356,7 @@ impl<S: Simd> Words<S> {
         let integers = starts & !minus | after_minus;
         let [after_zero] = self.zeros.by(integers & bytes.is(b'0'));
         *faults |= integers & !digits | after_zero & digits;
-        let ends = self.integers.add(integers, integers | digits) & !digits;
+        let ends = self.integers.after_runs(integers, digits);
 
         // Most plans hold only whole numbers.
         let (point, exponent) = (bytes.is(b'.'), bytes.is_either_case(b'e'));
@@ -365,7 +365,7 @@ impl<S: Simd> Words<S> {
             return ends;
         }
         let [fractions] = self.points.by(ends & point);
-        let fraction_ends = self.fractions.add(fractions, fractions | digits) & !digits;
+        let fraction_ends = self.fractions.after_runs(fractions, digits);
         let ends = ends & !point | fraction_ends;
 
         let sign = minus | bytes.is(b'+');
@@ -373,7 +373,7 @@ impl<S: Simd> Words<S> {
         let [after_sign] = self.exponent_signs.by(after_exponent & sign);
         let powers = after_exponent & !sign | after_sign;
         *faults |= (fractions | powers) & !digits;
-        let ends = ends & !exponent | self.powers.add(powers, powers | digits) & !digits;
+        let ends = ends & !exponent | self.powers.after_runs(powers, digits);
 
         let last_byte = last_bits::<S>(digits | point | exponent | sign) >> (lanes::<S>() - 1);
         self.may_be_mid_fraction = last_byte == 1;

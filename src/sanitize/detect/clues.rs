@@ -185,9 +185,8 @@ impl<S: Simd> Runs<S> {
         let alphanumeric = load(simd, &classes.alphanumeric, 0);
         let unbroken = ends_of_runs(&mut self.unbroken, alphanumeric, UNBROKEN);
         let standing_out = load(simd, &classes.capitals, 0) | unbroken;
-        // Adding a bit to a run of ones carries it to the byte after the run.
-        let after = self.standing_out.add(standing_out, in_word);
-        let after = (after | load(simd, &classes.equals_signs, 0)) & !in_word;
+        let after = self.standing_out.after_runs(standing_out, in_word)
+            | load(simd, &classes.equals_signs, 0);
         after & self.after_long.by_exactly(1, ends_of_runs(&mut self.long, in_word, SHORTEST_WORD))
     }
 }
