@@ -4,8 +4,11 @@
 
 mod grammar;
 mod nesting;
+mod order;
 mod planes;
+mod strings;
 mod utf8;
+mod words;
 
 use std::ops::Range;
 
@@ -115,12 +118,11 @@ fn scan_piece<S: Simd>(
             || planes.fill(simd, round),
         );
         let ahead = text.get(start + 2 * ROUND..).and_then(<[u8]>::first_chunk::<ROUND>);
-        let ahead = ahead.unwrap_or(round);
         grammar.check(
             &planes,
             &mut found,
             #[inline(always)]
-            |stripe| prefetch(&ahead[stripe]),
+            |stripe| prefetch(&ahead.unwrap_or(round)[stripe]),
         );
         if grammar.has_faults() {
             return None;
