@@ -78,18 +78,23 @@ fn every_token_is_judged_alike_on_every_boundary() {
         ["true", "false", "null", "-0.5e+10", r#""\\""#, r#""\u00e9""#, "\"é😀\"", r#"{"a":{}}"#];
     let words = ["tru", "truee", "fals", "nul", "-", "01", "1.", "1.2.3", "1e", "1e1e1"];
     let others = [r#""\\\""#, r#""\u00g9""#, r#""\x""#, "\"\n\"", r#"{"a"}"#, "[{]}", "1 1", "1,"];
+    let long_element = format!(r#","{}""#, "x".repeat(4096));
     let tunings = Tuning::all();
     assert!(!tunings.is_empty());
     for (token, padding) in (valid.iter().chain(&words).chain(&others))
         .flat_map(|token| (0..1100).map(move |padding| (token, padding)))
     {
-        let text = format!(r#"["{}",{token}]"#, "x".repeat(padding));
-        for &tuning in &tunings {
-            assert_eq!(
-                scan(text.as_bytes(), tuning).is_ok(),
-                valid.contains(token),
-                "{token} after {padding} with {tuning:?}"
-            );
+        // Far from the end of a text without whitespace, the scanner takes a shorter path.
+        for rest in ["", &long_element] {
+            let text = format!(r#"["{}",{token}{rest}]"#, "x".repeat(padding));
+            for &tuning in &tunings {
+                assert_eq!(
+                    scan(text.as_bytes(), tuning).is_ok(),
+                    valid.contains(token),
+                    "{token} after {padding} and before {} with {tuning:?}",
+                    rest.len()
+                );
+            }
         }
     }
 }

@@ -55,8 +55,9 @@ mod tests {
     fn the_scanner_agrees_with_the_standard_library() {
         let edges = [b'a', 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc2, 0xe1, 0xf1];
         let ends = [[b'a', b'a'], [0x80, b'a'], [0xbf, 0xbf], [b'a', 0x80], [0x80, 0xc2]];
-        // The sequence stands across the end of a lane, of a stripe and of a round in turn.
-        let mut places = [64, 512, 4096].into_iter().flat_map(|end| end - 4..end).cycle();
+        // The sequence stands across the end of a lane, a stripe of each width and a round in turn.
+        let boundaries = [64, 128, 256, 512, 4096];
+        let mut places = boundaries.into_iter().flat_map(|end| end - 4..end).cycle();
         for (first, second) in (0x80..=0xff).flat_map(|first| edges.map(|second| (first, second))) {
             for ([third, fourth], place) in ends.repeat(4).into_iter().zip(&mut places) {
                 let mut text = vec![b'a'; 9000];

@@ -31,14 +31,19 @@ fn tunings(task_size: usize) -> Vec<Tuning> {
 /// The scanner accepts exactly what serde_json and struson accept, nested at most 256 deep.
 /// Tells whether the bytes were accepted.
 pub fn scan(bytes: &[u8]) -> bool {
-    let valid = std::str::from_utf8(bytes).is_ok_and(|text| is_json(text, 256));
+    let is_valid = |bytes| std::str::from_utf8(bytes).is_ok_and(|text| is_json(text, 256));
+    let valid = is_valid(bytes);
     assert_eq!(struson_accepts(bytes), valid, "the two parsers differ: {}", bytes.escape_ascii());
 
     // Seeds stay plain JSON: how to slide and cut them comes from their hash.
     let [a, b, c, ..] = *blake3::hash(bytes).as_bytes();
     let slid = [&vec![b' '; usize::from(a) + usize::from(b)], bytes].concat();
-    for tuning in tunings(usize::from(c)) {
-        for text in [bytes, &slid] {
+    // Only a long stretch without whitespace takes the scanner's shorter path.
+    let filler = |length| format!(r#""{}""#, "x".repeat(length)).into_bytes();
+    let (head, tail) = (filler(usize::from(a) + usize::from(b)), filler(4096));
+    let packed = [b"[", &head[..], b",", bytes, b",", &tail, b"]"].concat();
+    for (text, valid) in [(bytes, valid), (&slid, valid), (&packed, is_valid(&packed))] {
+        for tuning in tunings(usize::from(c)) {
             let scanned = testing::scan(text, tuning);
             assert_eq!(scanned.is_ok(), valid, "{tuning:?} {scanned:?}: {}", text.escape_ascii());
         }
