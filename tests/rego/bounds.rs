@@ -105,6 +105,20 @@ fn values_that_are_no_longer_in_use_do_not_count_against_the_memory() {
     assert_eq!(messages(&evaluate(rules, &corpus_input("empty-tf115")), Status::Deny), ["done"]);
 }
 
+/// Going through the set once for each resource would run out of time.
+#[test]
+fn a_set_with_doubtful_members_is_measured_and_searched_without_going_through_it() {
+    let resource = |n| (format!("thing.n{n}"), json!({"size": n}), json!({"size": true}));
+    let input = creating((0..100_000).map(resource));
+    let rules = r#"changes := input.terraform.resource_changes
+        large := {"thing": {r.name | some r in changes; r.change.after.size > 1}}
+        deny contains "done" if every r in changes {
+            count(large[r.type]) <= 100000
+            count(large[r.type] & {r.name}) <= 1
+        }"#;
+    assert_eq!(messages(&evaluate(rules, &input), Status::Deny), ["done"]);
+}
+
 #[test]
 fn what_an_earlier_with_worked_out_gives_way_when_memory_runs_short() {
     let rules = r#"megabyte := concat("", ["0123456789" | some _ in numbers.range(1, 1e5)])

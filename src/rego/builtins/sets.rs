@@ -23,7 +23,8 @@ pub(super) const TABLE: &[Builtin] = &[
 ];
 
 fn intersection<'a>(a: &Value<'a>, b: &Value<'a>, context: &mut EvalContext<'a>) -> Outcome<'a> {
-    let (smaller, larger) = if b.size() < a.size() { (b, a) } else { (a, b) };
+    let most = |set: &Value<'a>| set.size().map(|(_, most)| most);
+    let (smaller, larger) = if most(b) < most(a) { (b, a) } else { (a, b) };
     sieve(smaller, larger, true, context)
 }
 

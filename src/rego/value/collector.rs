@@ -146,8 +146,7 @@ impl<'a> Collector<'a> {
                 member.key = if index < settled { index.into() } else { later.clone() };
             }
         }
-        let inexact = (0..members.len()).filter(|&at| !members[at].key.is_scalar()).collect();
-        Refinement::Partial(Partial { collection, members, imprecision, inexact })
+        Refinement::Partial(Partial::new(collection, members, imprecision))
             .into_value(cause, budget)
     }
 

@@ -103,6 +103,8 @@ pub(in crate::rego) struct Partial<'a> {
     /// The positions of the members whose keys are hidden, or are collections. A search for `"a"`
     /// must look at these as well as at the place where `"a"` would be sorted.
     pub(super) inexact: Vec<usize>,
+    /// The fewest and the most members that it can have.
+    pub(super) size: (usize, usize),
 }
 
 /// The key of an array's member is its index, and that of a set's is the member itself.

@@ -10,6 +10,7 @@ use super::model::Partial;
 use super::{Doubt, Fault, Imprecision, Member, Refined, Refinement, Value};
 use crate::eval::budget::Budget;
 use crate::eval::hidden::Truth;
+use crate::rego::syntax::ast::CollectionKind;
 
 /// With more alternatives than this, a value counts as unknown.
 const MAX_CHOICES: usize = 16;
@@ -34,16 +35,22 @@ impl<'a> Refinement<'a> {
     }
 }
 
-impl Partial<'_> {
-    /// The fewest and the most members that it can have.
-    pub fn size(&self) -> (usize, usize) {
-        let sure = || self.members.iter().filter(|member| member.doubt.is_none());
-        if self.imprecision != Some(Imprecision::Count) {
-            return (sure().count(), self.members.len());
-        }
-        // Members with plain keys or indexes are distinct. A hidden key may equal one of those.
-        let distinct = sure().filter(|member| member.key.is_scalar());
-        (distinct.count().max(sure().take(1).count()), usize::MAX)
+impl<'a> Partial<'a> {
+    pub(super) fn new(
+        collection: CollectionKind,
+        members: Vec<Member<'a>>,
+        imprecision: Option<Imprecision>,
+    ) -> Self {
+        let inexact = (0..members.len()).filter(|&at| !members[at].key.is_scalar()).collect();
+        let sure = || members.iter().filter(|member| member.doubt.is_none());
+        let size = if imprecision == Some(Imprecision::Count) {
+            // Members with plain keys or indexes are distinct. A hidden key may equal one of those.
+            let distinct = sure().filter(|member| member.key.is_scalar());
+            (distinct.count().max(sure().take(1).count()), usize::MAX)
+        } else {
+            (sure().count(), members.len())
+        };
+        Self { collection, members, imprecision, inexact, size }
     }
 }
 
@@ -108,7 +115,7 @@ impl<'a> Value<'a> {
             (Self::Array(array), _) => array.len(),
             (Self::Object(object), _) => object.len(),
             (Self::Set(set), _) => set.members().len(),
-            (_, Some(Refinement::Partial(partial))) => return Some(partial.size()),
+            (_, Some(Refinement::Partial(partial))) => return Some(partial.size),
             _ => return None,
         };
         Some((exactly, exactly))
