@@ -121,8 +121,8 @@ impl<S: Simd, const N: usize> Ripple<S, N> {
         let full = once.simd_eq(u64::MAX).to_bitmask() * Self::FIELDS;
         let carried = (overflowed << 1 | self.carries) + full;
         self.carries = carried >> lanes::<S>() & Self::FIELDS;
-        for stream in 0..N {
-            sums[stream] -= whole_lanes(self.simd, (carried ^ full) >> (FIELD * stream));
+        for (stream, sum) in sums.iter_mut().enumerate() {
+            *sum -= whole_lanes(self.simd, (carried ^ full) >> (FIELD * stream));
         }
         sums
     }
